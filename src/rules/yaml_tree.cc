@@ -1,0 +1,223 @@
+#include "rules/yaml_tree.h"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "base/text.h"
+#include "rules/utf8.h"
+
+namespace seatrial {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+constexpr size_t kMostLevels = 16;
+constexpr size_t kMaxExpandedBytes = 32 << 20;
+
+// What people type as a pattern, and YAML reads as a block of text, an alias, a tag or an anchor.
+std::string QuotingAdvice(std::string_view sign) {
+  return Format("YAML gives a leading {} a meaning of its own; put the value in quotes", sign);
+}
+
+size_t BytesOf(const YamlNode& node) {
+  size_t bytes = sizeof(node) + node.key.size() + node.text.size();
+  for (const YamlNode& child : node.children) bytes += BytesOf(child);
+  return bytes;
+}
+
+bool IsUtf8(std::string_view text) {
+  while (!text.empty()) {
+    if (!TakeCharacter(text)) return false;
+  }
+  return true;
+}
+
+// yaml-cpp's own tree hides duplicate keys and the cost of aliases, so this one is built from its
+// events. Throwing is the only way to stop its parser.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  struct Refusal {
+    int line;
+    std::string cause;
+  };
+
+  explicit TreeBuilder(std::string_view source) : source_(source) {}
+
+  YamlNode TakeRoot() { return std::move(root_); }
+  int last_line() const { return last_line_; }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(started_, true)) {
+      throw Refusal{mark.line + 1, "a second document begins here; a policy is one document"};
+    }
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Add(Begin(Kind::kEmpty, mark, "?"), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end()) throw Refusal{mark.line + 1, "an alias is inside its own anchor"};
+    YamlNode copy = found->second;
+    copy.line = mark.line + 1;
+    Spend(BytesOf(copy), copy.line);
+    Add(std::move(copy), YAML::NullAnchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    YamlNode node = Begin(value.empty() ? Kind::kEmpty : Kind::kText, mark, tag);
+    const std::string_view sign = source_.substr(std::min<size_t>(mark.pos, source_.size()), 1);
+    const bool block = sign == ">" || sign == "|";
+    node.text = block ? Trim(value) : value;
+    node.quoted = tag != "?";
+    // ">9" is an empty block, and "! 33" is 33.
+    if ((block && node.text.empty()) || (sign == "!" && tag == "!")) {
+      throw Refusal{node.line, QuotingAdvice(sign)};
+    }
+    if (!IsUtf8(value)) throw Refusal{node.line, "this is not UTF-8; save the file as UTF-8"};
+    Spend(value.size(), node.line);
+    Add(std::move(node), anchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    Open(Begin(Kind::kList, mark, tag), anchor);
+  }
+  void OnSequenceEnd() override { Close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    Open(Begin(Kind::kMap, mark, tag), anchor);
+  }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  struct Level {
+    YamlNode node;
+    YAML::anchor_t anchor;
+    std::optional<YamlNode> key;  // That waits for its value.
+    std::map<std::string, int> key_lines;
+  };
+
+  YamlNode Begin(Kind kind, const YAML::Mark& mark, std::string_view tag) {
+    last_line_ = mark.line + 1;
+    if (tag != "?" && tag != "!" && tag != "tag:yaml.org,2002:str") {
+      throw Refusal{last_line_, QuotingAdvice("!")};
+    }
+    Spend(sizeof(YamlNode), last_line_);
+    return {.kind = kind, .line = last_line_};
+  }
+
+  void Spend(size_t bytes, int line) {
+    spent_ += bytes;
+    if (spent_ > kMaxExpandedBytes) throw Refusal{line, "too large once its aliases are expanded"};
+  }
+
+  void Open(YamlNode node, YAML::anchor_t anchor) {
+    if (levels_.size() == kMostLevels) {
+      throw Refusal{node.line, Format("nested more than {} deep", kMostLevels)};
+    }
+    levels_.push_back({std::move(node), anchor});
+  }
+
+  void Close() {
+    Level level = std::move(levels_.back());
+    levels_.pop_back();
+    Add(std::move(level.node), level.anchor);
+  }
+
+  void Add(YamlNode node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      Spend(BytesOf(node), node.line);
+      anchored_[anchor] = node;
+    }
+    if (levels_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Level& level = levels_.back();
+    if (level.node.kind == Kind::kMap && !level.key) {
+      CheckKey(node, level);
+      level.key = std::move(node);
+      return;
+    }
+    if (const std::optional<YamlNode> key = std::exchange(level.key, std::nullopt)) {
+      node.key = key->text;
+      node.line = key->line;
+    }
+    level.node.children.push_back(std::move(node));
+  }
+
+  static void CheckKey(const YamlNode& key, Level& level) {
+    if (key.kind != Kind::kText) throw Refusal{key.line, "a key must be a word"};
+    if (key.text == "<<") throw Refusal{key.line, "<< is not supported; alias a whole value"};
+    const auto [first, is_new] = level.key_lines.emplace(key.text, key.line);
+    if (!is_new) {
+      throw Refusal{key.line,
+                    Format("duplicate key '{}', first on line {}", key.text, first->second)};
+    }
+  }
+
+  std::string_view source_;
+  bool started_ = false;
+  int last_line_ = 1;
+  size_t spent_ = 0;
+  std::vector<Level> levels_;
+  std::map<YAML::anchor_t, YamlNode> anchored_;
+  YamlNode root_;
+};
+
+std::string Reword(const YAML::Exception& error, std::string_view source) {
+  namespace messages = YAML::ErrorMsg;
+  const std::string& said = error.msg;
+  const std::string_view sign = source.substr(std::min<size_t>(error.mark.pos, source.size()), 1);
+  if (said.starts_with(messages::UNKNOWN_ANCHOR) || said == messages::ALIAS_NOT_FOUND ||
+      said == messages::CHAR_IN_ALIAS) {
+    return QuotingAdvice("*") + ", or define the anchor first";
+  }
+  if (said == messages::CHAR_IN_BLOCK || said == messages::ZERO_INDENT_IN_BLOCK || sign == ">") {
+    return QuotingAdvice(">");
+  }
+  if (said.starts_with(messages::INVALID_ESCAPE)) return said + "; in double quotes, write \\\\";
+  return Format(
+      "not valid YAML ({}); check the indentation, and quote a value that has : ? [ or {{", said);
+}
+
+}  // namespace
+
+Result<YamlNode> ParseYaml(std::string_view yaml) {
+  if (yaml.size() > kMaxYamlBytes) return BadInput("larger than {} bytes", kMaxYamlBytes);
+  // yaml-cpp takes either for the end of a scalar.
+  if (const size_t at = yaml.find_first_of(std::string_view("\0\4", 2)); at != yaml.npos) {
+    return BadInput("line {}: this is not UTF-8 text; save the file as UTF-8",
+                    std::ranges::count(yaml.substr(0, at), '\n') + 1);
+  }
+  // Its positions do not count a byte order mark.
+  if (yaml.starts_with("\xEF\xBB\xBF")) yaml.remove_prefix(3);
+  // It lets a quote that is never closed swallow the rest of a file that ends in a newline.
+  std::istringstream stream(std::string(yaml) + "\n#");
+  TreeBuilder builder(yaml);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const TreeBuilder::Refusal& refusal) {
+    return BadInput("line {}: {}", refusal.line, refusal.cause);
+  } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      return BadInput("line {}: a quote here or below is never closed", builder.last_line());
+    }
+    return BadInput("line {}: {}", error.mark.line + 1, Reword(error, yaml));
+  }
+  return builder.TakeRoot();
+}
+
+}  // namespace seatrial

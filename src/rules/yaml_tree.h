@@ -1,0 +1,51 @@
+#pragma once
+
+// YAML read strictly: every scalar stays text, and every node knows its line.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace seatrial {
+
+inline constexpr size_t kMaxYamlBytes = 1 << 20;
+
+struct YamlNode {
+  enum class Kind : uint8_t { kEmpty, kText, kList, kMap };
+
+  Kind kind = Kind::kEmpty;  // Null and "" are both empty.
+  int line = 1;              // In a map, the key's.
+  std::string key;           // Under which a map holds it.
+  std::string text;
+  bool quoted = false;
+  std::vector<YamlNode> children;
+
+  // Null if a map has no such key.
+  const YamlNode* Find(std::string_view name) const;
+  // As Find, for a key that `what` must have.
+  Result<const YamlNode*> Need(std::string_view what, std::string_view name) const;
+  // Fails unless it is a single value, and not empty. The messages call it `what`.
+  Result<std::string> Text(std::string_view what) const;
+  // The text as `parse` reads it, with this line and key before an error.
+  template <typename Parse>
+  auto Read(Parse parse) const -> decltype(parse(text)) {
+    SEATRIAL_TRY(Text(key));
+    auto value = parse(text);
+    if (!value) return Refuse(key + ": " + value.error().message);
+    return value;
+  }
+  // "line N: `cause`".
+  Failure Refuse(std::string_view cause) const;
+  // Fails unless it is a map with no key but those `known`.
+  Result<> CheckKeys(std::string_view what, std::span<const std::string_view> known) const;
+};
+
+// One document, its aliases expanded. It refuses duplicate keys, tags, and a text that is, or would
+// expand to be, far larger or deeper than any policy.
+Result<YamlNode> ParseYaml(std::string_view yaml);
+
+}  // namespace seatrial
