@@ -1,0 +1,60 @@
+#pragma once
+
+// Tables as spreadsheets and people save them.
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace seatrial {
+
+// Nothing stands for a column that the table lacks.
+using CsvColumn = std::optional<size_t>;
+
+struct CsvRow {
+  size_t line = 0;                 // Where it starts, from 1.
+  std::vector<std::string> cells;  // Trimmed, and without the empty ones at the end.
+
+  // Empty if there is none.
+  std::string_view Cell(CsvColumn column) const {
+    return column && *column < cells.size() ? std::string_view(cells[*column]) : "";
+  }
+};
+
+// UTF-8 text with RFC 4180's quoting, any line ending, and commas, semicolons or tabs, or what
+// Excel's first line "sep=X" names. Names match whatever their case, spaces, hyphens and
+// underscores. Errors are bad input, and give the line.
+class CsvTable {
+ public:
+  static constexpr size_t kMostBytes = 64 << 20;
+  static constexpr size_t kMostColumns = 4096;
+  static constexpr size_t kMostRows = 2'000'000;
+  static constexpr size_t kMostCells = 10'000'000;
+  static constexpr size_t kMostTitleLines = 100;
+
+  // The header is the first line with the column `required`, and anything above it is a title.
+  static Result<CsvTable> Parse(std::string_view text, std::string_view required);
+  static Result<CsvTable> Read(const std::string& path, std::string_view required);
+
+  // Those below the header, without blank rows and repeats of the header.
+  const std::vector<CsvRow>& rows() const { return rows_; }
+
+  // The column with one of these names. It is an error if there are two.
+  Result<CsvColumn> Column(std::initializer_list<std::string_view> names) const;
+
+  // One for each row; nothing for an empty cell. The decimal mark is a point or a comma, and digits
+  // may be grouped. "1,234" is an error unless another cell shows which is meant, and so is "1.234"
+  // in a file that semicolons or tabs separate.
+  Result<std::vector<std::optional<double>>> Numbers(CsvColumn column) const;
+
+ private:
+  char separator_ = ',';
+  CsvRow header_;
+  std::vector<CsvRow> rows_;
+};
+
+}  // namespace seatrial

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace seatrial {
+
+// The whole of `text` as a finite number whose decimal mark is `mark`, a point or a comma. Its
+// thousands may be grouped by the other of the two, a space or an apostrophe.
+std::optional<double> ParseCsvNumber(std::string_view text, char mark);
+
+}  // namespace seatrial
