@@ -55,8 +55,11 @@ PRAGMA journal_size_limit = 134217728;
 
 Result<> CheckPath(const std::string& path, IfMissing if_missing) {
   if (path.empty()) return BadInput("the database's path is empty");
-  if (const std::optional<FileInfo> info = InfoOf(path))
-    return info->regular ? Result<>() : BadInput("{} is not a file", path);
+  if (const std::optional<FileInfo> info = InfoOf(path)) {
+    if (!info->regular) return BadInput("{} is not a file", path);
+    // SQLite takes a file of one byte for an empty one.
+    return info->size == 1 ? BadInput("{} is not a fleet database", path) : Result<>();
+  }
   if (if_missing == IfMissing::kFail) return BadInput("there is no database at {}", path);
   if (const std::string folder = ParentFolder(path); !Exists(folder))
     return BadInput("cannot make {}: there is no folder {}", path, folder);

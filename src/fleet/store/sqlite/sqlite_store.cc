@@ -60,7 +60,7 @@ class SqliteStore final : public Store {
   // Taking the lock is enough while writes succeed. After a failure, only a write can tell.
   Result<> Ping() override {
     return Write([&]() -> Result<> {
-      if (!last_write_failed_) return {};
+      if (!last_write_failed_ && !sqlite3_db_readonly(writer_.handle(), "main")) return {};
       return writer_.Execute("INSERT INTO ping VALUES (zeroblob(1 << 20)); DELETE FROM ping");
     });
   }
