@@ -71,7 +71,7 @@ Command FleetSimulateCommand() {
       {"--socs", "N", Into(arguments->socs, IntUpTo(kMostDevices / 3)),
        "Or make up this many SoCs [200]"},
       {"--installs", "N", Into(simulation.installs, CountUpTo(kMostInstalls)),
-       "The fleet's size [5000]"},
+       "The fleet's size [3000]"},
       {"--days", "N", Into(simulation.days, IntUpTo(Simulation::kMostDays)),
        "The window, which ends today [14]"},
       {"--seed", "N", Into(simulation.seed, ParseSeed), "The same seed gives the same fleet [1]"},

@@ -16,7 +16,6 @@ struct Scanner {
   std::string_view rest;
   char separator = ',';
   size_t line = 1;
-  size_t width = 0;  // Of the last row, with its empty cells.
 
   bool Skip(std::string_view prefix) {
     if (!rest.starts_with(prefix)) return false;
@@ -71,7 +70,6 @@ struct Scanner {
       SEATRIAL_ASSIGN(row.cells.emplace_back(), TakeCell());
     } while (Skip({&separator, 1}));
     SkipLineEnd();
-    width = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     row.cells.shrink_to_fit();
     return row;
@@ -85,6 +83,11 @@ std::string Folded(std::string_view name) {
     folded += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   return folded;
+}
+
+bool IsTotal(const CsvRow& row) {
+  const std::string first = Folded(row.Cell(0));
+  return first == "total" || first == "grandtotal";
 }
 
 // Leaves `scanner` after the header, with the separator that showed the required column.
@@ -117,7 +120,7 @@ Result<CsvTable> CsvTable::Parse(std::string_view text, std::string_view require
   CsvTable table;
   SEATRIAL_ASSIGN(table.header_, TakeHeader(scanner, separators, required));
   table.separator_ = scanner.separator;
-  const size_t width = scanner.width;
+  const size_t width = table.header_.cells.size();
   size_t cells = 0;
   while (!scanner.rest.empty()) {
     SEATRIAL_ASSIGN(CsvRow row, scanner.TakeRow());
@@ -132,6 +135,7 @@ Result<CsvTable> CsvTable::Parse(std::string_view text, std::string_view require
     }
     table.rows_.push_back(std::move(row));
   }
+  if (!table.rows_.empty() && IsTotal(table.rows_.back())) table.rows_.pop_back();
   return table;
 }
 

@@ -40,7 +40,8 @@ class CsvTable {
   static Result<CsvTable> Parse(std::string_view text, std::string_view required);
   static Result<CsvTable> Read(const std::string& path, std::string_view required);
 
-  // Those below the header, without blank rows and repeats of the header.
+  // Those below the header, without blank rows, repeats of the header, and a last row that starts
+  // with "Total" or "Grand total".
   const std::vector<CsvRow>& rows() const { return rows_; }
 
   // The column with one of these names. It is an error if there are two.

@@ -100,7 +100,7 @@ Result<> Plant(const Fault& fault, const std::string& soc, Population& populatio
   const double usual_slowdown = fault.kind == Fault::Kind::kLiar ? 100 : 0.15;
   const double size = fault.size.value_or(failure ? 0.2 : usual_slowdown);
   const double largest = failure ? 1 : kLargestSlowdown;
-  if (!(size > 0 && size <= largest)) {
+  if (size <= 0 || size > largest) {
     return BadInput("the size of {} must be above 0 and at most {}%", NameOf(fault.kind),
                     100 * largest);
   }

@@ -26,7 +26,7 @@ struct Simulation {
 
   uint64_t seed = 1;
   std::vector<SimulatedDevice> devices = MadeUpDevices(200);
-  int64_t installs = 5000;  // More are added where a fault's device has too few.
+  int64_t installs = 3000;  // More are added where a fault's device has too few.
   int days = 14;
   // Since 1970. Its batches open in its first minute, so that today's are not in the future.
   int64_t last_day = DayOf(WallSeconds());
