@@ -1,0 +1,114 @@
+#include "fleet/server/service.h"
+
+#include "fleet/dashboard/dashboard.h"
+#include "fleet/finder/finder.h"
+#include "fleet/finder/findings_report.h"
+#include "fleet/server/access.h"
+#include "fleet/server/prometheus.h"
+#include "fleet/server/summary.h"
+#include "http/server.h"
+#include "render/terminal.h"
+
+namespace seatrial {
+namespace {
+
+enum class Audience : uint8_t { kAnyone, kTeam };
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  Audience audience;
+  HttpResponse (FleetService::*answer)(const HttpRequest&);
+};
+
+}  // namespace
+
+FleetService::FleetService(Store& store, const ServiceOptions& options,
+                           const Surroundings& surroundings)
+    : store_(store),
+      token_(options.token),
+      surroundings_(surroundings),
+      trouble_(surroundings),
+      intake_(store, options.intake, surroundings, trouble_),
+      policy_(store, options.trusted_keys, surroundings, trouble_),
+      expiries_(3600 * kSecond, surroundings),
+      pings_(kSecond, surroundings) {}
+
+Result<> FleetService::Prepare() {
+  ExpireIfDue();
+  SEATRIAL_TRY(intake_.ReloadKeys());
+  return policy_.Reload();
+}
+
+void FleetService::Upkeep() {
+  ExpireIfDue();
+  if (const Result<> reloaded = intake_.ReloadKeys(); !reloaded) trouble_.Log(reloaded.error());
+}
+
+void FleetService::ExpireIfDue() {
+  expiries_.Offer([this] {
+    if (const Result<> expired = intake_.Expire(); !expired)
+      surroundings_.log("old data was not removed: " + expired.error().message);
+  });
+}
+
+HttpResponse FleetService::Handle(const HttpRequest& request) {
+  static constexpr auto kRoutes = std::to_array<Route>({
+      {"POST", "/v1/batches", Audience::kAnyone, &FleetService::PostBatch},
+      {"GET", "/v1/policy", Audience::kAnyone, &FleetService::GetPolicy},
+      {"GET", "/healthz", Audience::kAnyone, &FleetService::GetHealth},
+      {"PUT", "/v1/policy", Audience::kTeam, &FleetService::PutPolicy},
+      {"GET", "/metrics", Audience::kTeam, &FleetService::GetMetrics},
+      {"GET", "/v1/summary", Audience::kTeam, &FleetService::GetSummary},
+  });
+  std::vector<std::string> allowed;
+  for (const Route& route : kRoutes) {
+    if (route.path != request.path) continue;
+    if (route.method != request.method && (route.method != "GET" || request.method != "HEAD")) {
+      allowed.emplace_back(route.method == "GET" ? "GET, HEAD" : route.method);
+      continue;
+    }
+    if (route.audience == Audience::kTeam) {
+      if (std::optional<HttpResponse> refusal = RefuseStranger(request, token_)) return *refusal;
+    }
+    return (this->*route.answer)(request);
+  }
+  if (allowed.empty()) return TextResponse(404, "there is no such route");
+  HttpResponse refusal = TextResponse(405, "this route takes " + Join(allowed, ", "));
+  refusal.headers["allow"] = Join(allowed, ", ");
+  return refusal;
+}
+
+HttpResponse FleetService::GetHealth(const HttpRequest&) {
+  pings_.Offer([this] {
+    const Result<> pinged = store_.Ping();
+    if (!pinged) trouble_.Log(pinged.error());
+    healthy_ = pinged.has_value();
+  });
+  return healthy_ ? Document("ok\n", "text/plain") : StoreTrouble::Response();
+}
+
+HttpResponse FleetService::GetMetrics(const HttpRequest&) {
+  std::string text = intake_.Metrics();
+  if (const std::optional<int64_t> version = policy_.Version())
+    text += Gauge("seatrial_policy_version", "The policy that is handed out.", *version);
+  return Document(std::move(text), "text/plain; version=0.0.4");
+}
+
+HttpResponse FleetService::GetSummary(const HttpRequest&) {
+  return Document(SummaryJson(store_), "application/json");
+}
+
+HttpResponse FleetService::Document(Result<std::string> body, std::string_view type) {
+  if (!body) {
+    trouble_.Log(body.error());
+    return StoreTrouble::Response();
+  }
+  return {200,
+          {{"content-type", std::string(type)},
+           {"cache-control", "no-store"},
+           {"x-content-type-options", "nosniff"}},
+          std::move(*body)};
+}
+
+}  // namespace seatrial
