@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "lab/flag_values.h"
 #include "policy/pattern.h"
+#include "rules/utf8.h"
 #include "trial/backend.h"
 
 namespace seatrial {
@@ -22,11 +23,20 @@ bool MatchesSomeApiLevel(std::string_view pattern) {
   return false;
 }
 
+// Each of these would leave a rule that looks right and matches nothing.
+Result<> CheckUnquoted(std::string_view text) {
+  while (!text.empty()) {
+    const uint32_t c = TakeCharacter(text).value_or(0);
+    if (c == ',') return BadInput("write several values as [A, B], or quote one that has a comma");
+    if (c >= U'‘' && c <= U'‟') return BadInput("this has a curly quote; use straight ones");
+    if (IsInvisible(c)) return BadInput("this has the invisible character U+{:04X}; retype it", c);
+  }
+  return {};
+}
+
 Result<> CheckPatternFor(std::string_view attribute, const YamlNode& pattern) {
   const std::string& text = pattern.text;
-  if (!pattern.quoted && Contains(text, ",")) {
-    return BadInput("write several values as [A, B], or quote one that has a comma");
-  }
+  if (!pattern.quoted) SEATRIAL_TRY(CheckUnquoted(text));
   if (IsComparison(text) && attribute != "api" && attribute != "driver" && attribute != "runtime") {
     return BadInput("'{}' is a comparison, and only api, driver and runtime can be compared", text);
   }

@@ -24,4 +24,12 @@ inline std::optional<char32_t> TakeCharacter(std::string_view& text) {
   return code;
 }
 
+// Controls, odd spaces, and what could hide or reorder text in front of the person who signs it.
+inline bool IsInvisible(char32_t c) {
+  const auto in = [c](char32_t first, char32_t last) { return first <= c && c <= last; };
+  return c < 0x20 || in(0x7F, 0xA0) || c == 0xAD || c == 0x61C || in(0x2000, 0x200F) ||
+         in(0x2028, 0x202F) || in(0x205F, 0x206F) || c == 0xFEFF || in(0xFFF0, 0xFFFF) ||
+         in(0xE0000, 0xE0FFF);
+}
+
 }  // namespace seatrial

@@ -118,7 +118,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void Spend(size_t bytes, int line) {
     spent_ += bytes;
-    if (spent_ > kMaxExpandedBytes) throw Refusal{line, "too large once its aliases are expanded"};
+    if (spent_ > kMaxExpandedBytes)
+      throw Refusal{line, "too many values, once its aliases are expanded"};
   }
 
   void Open(YamlNode node, YAML::anchor_t anchor) {

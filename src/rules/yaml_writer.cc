@@ -1,5 +1,4 @@
-// Written by hand, as yaml-cpp's emitter alters some characters and shows invisible ones as they
-// are.
+// Not left to yaml-cpp, whose emitter alters some characters and lets invisible ones through.
 
 #include <algorithm>
 
@@ -12,22 +11,6 @@ namespace seatrial {
 namespace {
 
 constexpr size_t kColumns = 100;
-
-// Controls, and what could hide or reorder text in front of the person who signs it.
-bool IsInvisible(char32_t c) {
-  constexpr std::array<std::pair<char32_t, char32_t>, 10> kRanges = {{{0, 0x1F},
-                                                                      {0x7F, 0xA0},
-                                                                      {0xAD, 0xAD},
-                                                                      {0x61C, 0x61C},
-                                                                      {0x2000, 0x200F},
-                                                                      {0x2028, 0x202F},
-                                                                      {0x205F, 0x206F},
-                                                                      {0xFEFF, 0xFEFF},
-                                                                      {0xFFF0, 0xFFFF},
-                                                                      {0xE0000, 0xE0FFF}}};
-  return std::ranges::any_of(kRanges,
-                             [c](auto range) { return range.first <= c && c <= range.second; });
-}
 
 std::string Quoted(std::string_view text) {
   std::string quoted = "\"";
