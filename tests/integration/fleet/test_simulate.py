@@ -16,6 +16,7 @@ from typing import Any
 import pytest
 
 from support.command import Argument, seatrial, start
+from support.fleet import serve
 from support.paths import shared
 
 SMALL = ("--socs", 5, "--installs", 40, "--days", 4)
@@ -105,6 +106,12 @@ def test_a_store_counts_a_repeated_run_once_and_another_seed_again(tmp_path: Pat
     if time.time() // 86400 != day:
         pytest.skip("midnight passed, which makes it another fleet")
     assert stored_batches(db) == first["batches"] + second["batches"]
+
+
+def test_the_server_stores_every_batch(tmp_path: Path) -> None:
+    with serve(tmp_path / "fleet.db") as server:
+        report = simulate(*SMALL, "--fault", "liar:installs=3", "--fleet", server.url)
+    assert stored_batches(tmp_path / "fleet.db") == report["batches"]
 
 
 def test_a_busy_server_gets_the_same_batch_again() -> None:
