@@ -3,12 +3,12 @@
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from chdb.session import Session
+from chdb.state import sqlitelike
 
 # chdb listens on no port. A shard with the port that it is told is its own is reached in-process.
 CLUSTER = "itself"
@@ -26,11 +26,11 @@ class CurrentClickHouse(HTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, session: Session, folder: Path) -> None:
+    def __init__(self, session: sqlitelike.Connection, folder: Path) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"127.0.0.1:{self.server_port}"
-        # For injecting faults: from a statement and its answer, what to send with status 200.
-        self.tamper: Callable[[str, bytes], bytes] = lambda _, answer: answer
+        # For injecting faults: what to do to the answer to a statement that holds some text.
+        self.tamper: dict[str, Callable[[bytes], bytes]] = {}
         self._session = session
         self._rows = folder / "rows"
         self._settings: dict[str, str] = {}
@@ -48,7 +48,11 @@ class CurrentClickHouse(HTTPServer):
             sql = parameters["query"].replace(" FORMAT ", f" FROM INFILE '{self._rows}' FORMAT ")
         else:
             sql = body.decode()
-        return self.tamper(sql, self._run(sql))
+        answer = self._run(sql)
+        for text, damage in self.tamper.items():
+            if text in sql:
+                answer = damage(answer)
+        return answer
 
     def _run(self, sql: str) -> bytes:
         return bytes(self._session.query(sql, "TSV").bytes())
@@ -82,7 +86,7 @@ def current_clickhouse(folder: Path) -> Iterator[CurrentClickHouse]:
         config = folder / "config.xml"
         config.write_text(_CONFIG.format(port=unused.getsockname()[1], cluster=CLUSTER))
         with (
-            Session(f"{folder}/data?config-file={config}") as session,
+            closing(sqlitelike.connect(f"{folder}/data?config-file={config}")) as session,
             CurrentClickHouse(session, folder) as server,
         ):
             thread = threading.Thread(target=server.serve_forever)

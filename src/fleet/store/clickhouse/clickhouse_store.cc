@@ -15,6 +15,9 @@ namespace {
 // Current releases refuse an insert into more than 100 partitions.
 constexpr int64_t kDaysInInsert = 100;
 
+// The text settles a tie between two servers that publish one version at the same moment.
+using PolicyRow = std::pair<int64_t, std::string>;
+
 struct Insertion {
   RowWriter keys;
   RowWriter readings;
@@ -103,31 +106,33 @@ class ClickHouseStore final : public Store {
     return reach;
   }
 
-  // Succeeds only once every host has it, so that any one of them knows the latest.
+  // Every host gets it, so that any one of them knows the latest. While one is down nothing is
+  // written, or servers would hand out a policy that the host does not have when it returns.
   Result<> Publish(const PublishedPolicy& policy) override {
-    return cluster_.OnEvery([&](const Host& host) { return WritePolicy(host, policy); });
+    SEATRIAL_TRY(cluster_.OnEvery(&Host::Ping));
+    return cluster_.OnEvery(
+        [&](const Host& host) { return WritePolicy(host, {policy.version, policy.text}); });
   }
 
   Result<std::optional<PublishedPolicy>> LatestPolicy() override {
-    std::optional<PublishedPolicy> latest;
-    std::map<const Host*, std::optional<int64_t>> versions;
+    std::map<const Host*, std::optional<PolicyRow>> answers;
+    std::optional<PolicyRow> latest;
     const Result<> asked = cluster_.OnEvery([&](const Host& host) -> Result<> {
-      std::optional<int64_t> held;
+      std::optional<PolicyRow> held;
       SEATRIAL_TRY(host.Select(
-          Format("version, text FROM {} FINAL ORDER BY version DESC LIMIT 1", policies_),
-          EachRow<int64_t, std::string>([&](int64_t version, std::string text) {
-            held = version;
-            if (!latest || version > latest->version) latest = {version, std::move(text)};
-          })));
-      versions[&host] = held;
+          Format("version, text FROM {} ORDER BY version DESC, text DESC LIMIT 1", policies_),
+          EachRow<int64_t, std::string>([&](auto... row) { held.emplace(std::move(row)...); })));
+      latest = std::max(latest, held);
+      answers[&host] = std::move(held);
       return {};
     });
-    if (versions.empty()) return Failure(asked.error());
-    // A new host, or one that missed a publication, catches up before it is the only one left.
-    for (const auto& [host, held] : versions) {
-      if (latest && held != latest->version) std::ignore = WritePolicy(*host, *latest);
+    // Hosts that have none may be new, so only all of them together can say that there is none.
+    if (!latest) return asked.map([] { return std::optional<PublishedPolicy>(); });
+    // A new host, or one that died during a publication, catches up.
+    for (const auto& [host, held] : answers) {
+      if (held != latest) std::ignore = WritePolicy(*host, *latest);
     }
-    return latest;
+    return PublishedPolicy{latest->first, latest->second};
   }
 
   Result<> ExpireBefore(int64_t day) override {
@@ -152,9 +157,9 @@ class ClickHouseStore final : public Store {
         [&](const Host& host) { return host.Select(query.sql, query.handler, kAggregateTimeout); });
   }
 
-  Result<> WritePolicy(const Host& host, const PublishedPolicy& policy) const {
+  Result<> WritePolicy(const Host& host, const PolicyRow& policy) const {
     RowWriter row;
-    row.Write(policy.version, policy.text);
+    row.Write(policy.first, policy.second);
     return host.Insert(policies_ + kPolicies.ColumnList(), row);
   }
 

@@ -65,8 +65,7 @@ Result<Cluster::Member*> Cluster::FindLive() {
   for (size_t step = 0; step < members_.size(); ++step) {
     const size_t index = (first + step) % members_.size();
     Member& member = members_[index];
-    result = member.prepared ? member.host.Select("1", EachRow<uint8_t>([](uint8_t) {}))
-                             : PrepareOnce(member);
+    result = member.prepared ? member.host.Ping() : PrepareOnce(member);
     if (result) {
       favourite_ = index;
       return &member;

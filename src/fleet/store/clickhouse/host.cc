@@ -52,6 +52,10 @@ Host::Host(const Address& address, std::string name, std::string password)
       user_(address.user),
       password_(std::move(password)) {}
 
+Result<> Host::Ping() const {
+  return Select("1", EachRow<uint8_t>([](uint8_t) {}));
+}
+
 Result<> Host::Execute(const std::string& statement) const {
   return Send({.body = statement}, kWriteTimeout, nullptr);
 }

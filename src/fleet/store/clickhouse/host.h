@@ -28,6 +28,7 @@ class Host {
 
   const std::string& name() const { return name_; }
 
+  Result<> Ping() const;
   Result<> Execute(const std::string& statement) const;
   // `target` is a table and its list of columns.
   Result<> Insert(std::string_view target, const RowWriter& rows) const;

@@ -163,7 +163,7 @@ constinit const Table kKeys = {.name = "keys",
                                .layout = "PARTITION BY day ORDER BY key_id",
                                .sharded_by = "key_id"};
 constinit const Table kPolicies = {
-    .name = "policies", .columns = kPolicyColumns, .layout = "ORDER BY version"};
+    .name = "policies", .columns = kPolicyColumns, .layout = "ORDER BY (version, text)"};
 
 std::string Table::Local(const Address& address) const { return Qualified(address, name); }
 
