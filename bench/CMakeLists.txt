@@ -26,3 +26,15 @@ if(NOT SEATRIAL_SANITIZED)
       ${PROJECT_SOURCE_DIR}/examples/digits/digits_int8.tflite ${CMAKE_CURRENT_BINARY_DIR}/state
       --check)
 endif()
+
+if(SEATRIAL_BUILD_TOOLS)
+  add_executable(join_batches join_batches.cc)
+  target_link_libraries(join_batches PRIVATE seatrial_telemetry)
+
+  add_executable(post_batches post_batches.cc)
+  target_link_libraries(post_batches PRIVATE seatrial_fleet)
+
+  add_executable(scan_table scan_table.c)
+  target_link_libraries(scan_table PRIVATE seatrial_settings ${SQLite3_LIBRARIES})
+  target_include_directories(scan_table SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
+endif()

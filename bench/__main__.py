@@ -7,7 +7,17 @@ from importlib import metadata
 from pathlib import Path
 from typing import Protocol
 
-from bench import choice, latency, opening, overhead, wall_time
+from bench import (
+    choice,
+    finder,
+    fleet,
+    ingest,
+    latency,
+    opening,
+    overhead,
+    telemetry_size,
+    wall_time,
+)
 from bench.paired import FEWEST_PAIRS
 from bench.programs import CHECKOUT, ProgramError, trial
 from bench.table import Table
@@ -17,6 +27,10 @@ class Benchmark(Protocol):
     def __call__(self, models: Sequence[Path], pairs: int = ...) -> Table: ...
 
 
+class FleetBenchmark(Protocol):
+    def __call__(self, installs: int, pairs: int = ...) -> Table: ...
+
+
 BENCHMARKS: dict[str, Benchmark] = {
     "latency": latency.run,
     "wall-time": wall_time.run,
@@ -24,7 +38,10 @@ BENCHMARKS: dict[str, Benchmark] = {
     "overhead": overhead.run,
     "first-open": opening.run_first,
     "later-open": opening.run_later,
+    "telemetry-size": telemetry_size.run,
 }
+FLEET_BENCHMARKS: dict[str, FleetBenchmark] = {"ingest": ingest.run, "finder": finder.run}
+NAMES = [*BENCHMARKS, *FLEET_BENCHMARKS]
 
 EXAMPLE_MODELS = ("digits_float32", "digits_int8")
 SHARED_FOLDER = "../shared/data/models"
@@ -44,15 +61,22 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__,
         epilog="SEATRIAL_BUILD names a build folder other than build/release.",
     )
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} [all]")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)} [all]")
     parser.add_argument("--pairs", type=int, metavar="N", help="pairs behind each ratio")
     parser.add_argument(
         "--model", type=Path, action="append", metavar="PATH", help="replaces the set; repeatable"
     )
+    parser.add_argument(
+        "--installs",
+        type=int,
+        default=fleet.INSTALLS,
+        metavar="N",
+        help="the fleet's size [%(default)s]",
+    )
     arguments = parser.parse_args()
     for name in arguments.names:
-        if name not in BENCHMARKS:
-            parser.error(f"no benchmark is named {name}; choose from {', '.join(BENCHMARKS)}")
+        if name not in NAMES:
+            parser.error(f"no benchmark is named {name}; choose from {', '.join(NAMES)}")
     if arguments.pairs is not None and arguments.pairs < FEWEST_PAIRS:
         parser.error(f"an interval needs at least {FEWEST_PAIRS} pairs")
     for model in arguments.model or []:
@@ -93,18 +117,22 @@ def heading(model: Path) -> str:
     )
 
 
+def measure(name: str, arguments: argparse.Namespace) -> Table | None:
+    print(f"measuring {name}", file=sys.stderr)
+    pairs = [] if arguments.pairs is None else [arguments.pairs]
+    if name in FLEET_BENCHMARKS:
+        return FLEET_BENCHMARKS[name](arguments.installs, *pairs)
+    models = arguments.model or default_models(name)
+    return BENCHMARKS[name](models, *pairs) if models else None
+
+
 def main() -> int:
     arguments = parse_arguments()
     try:
         print(heading(arguments.model[0] if arguments.model else path_of(EXAMPLE_MODELS[0])))
-        for name in arguments.names or BENCHMARKS:
-            models = arguments.model or default_models(name)
-            if not models:
-                continue
-            print(f"measuring {name}", file=sys.stderr)
-            run = BENCHMARKS[name]
-            table = run(models) if arguments.pairs is None else run(models, arguments.pairs)
-            print(f"\n{table.markdown()}", flush=True)
+        for name in arguments.names or NAMES:
+            if table := measure(name, arguments):
+                print(f"\n{table.markdown()}", flush=True)
     except ProgramError as error:
         print(f"bench: {error}", file=sys.stderr)
         return BROKEN_ENVIRONMENT

@@ -87,3 +87,12 @@ def judge(ratio: Ratio, control: Ratio, *, at_most: float, at_least: float = 0.0
     if high < at_least or at_most < low:
         return Verdict.MISSED
     return Verdict.CANNOT_TELL
+
+
+def judge_alone(
+    values: Sequence[float], *, at_most: float = math.inf, at_least: float = 0.0
+) -> Verdict:
+    """For a target in its own units, which no other side can bias."""
+    return judge(
+        Ratio(*median_interval(values)), Ratio(1, 1, 1), at_most=at_most, at_least=at_least
+    )

@@ -13,6 +13,7 @@ from typing import Any, Self
 CHECKOUT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SEATRIAL_BUILD") or CHECKOUT / "build/release").resolve()
 RUNTIME = BUILD / "lib/seatrial/litert"
+SEATRIAL = BUILD / "bin/seatrial"
 
 Command = list[str | Path]
 
@@ -84,7 +85,7 @@ def wall_time(*commands: Command) -> float:
 
 
 def trial_command(model: Path, backend: str, *flags: str) -> Command:
-    return [BUILD / "bin/seatrial", "trial", model, "--backend", backend, *flags]
+    return [SEATRIAL, "trial", model, "--backend", backend, *flags]
 
 
 def trial(model: Path, backend: str, *flags: str) -> Trial:
