@@ -6,10 +6,12 @@ target_compile_features(seatrial_shared PUBLIC cxx_std_20)
 target_link_libraries(seatrial_shared PUBLIC tl::expected PRIVATE seatrial_selector)
 
 block()
-  # The mangled prefixes are those of seatrial::Model's methods, plain and const.
+  # The mangled prefixes are those of seatrial::Model's methods, plain and const, and of
+  # seatrial::InstallPolicy.
   set(exports ${PROJECT_BINARY_DIR}/libseatrial.map)
   file(CONFIGURE OUTPUT ${exports} CONTENT
-    "{ global: seatrial_*; _ZN8seatrial5Model*; _ZNK8seatrial5Model*; local: *; };\n")
+    "{ global: seatrial_*; _ZN8seatrial5Model*; _ZNK8seatrial5Model*; _ZN8seatrial13InstallPolicy*;
+       local: *; };\n")
   target_link_options(seatrial_shared PRIVATE
     LINKER:--gc-sections LINKER:--version-script=${exports})
   set_target_properties(seatrial_shared PROPERTIES
@@ -37,7 +39,7 @@ if(NOT SEATRIAL_SANITIZED)
   seatrial_shrink(base hash.cc)
   seatrial_shrink(model element_type.cc tensor.cc)
   seatrial_shrink(trial synthetic_inputs.cc tensor_gap.cc)
-  foreach(room stats device engine verdict telemetry selector shared)
+  foreach(room stats device engine verdict policy telemetry selector shared)
     seatrial_shrink(${room})
   endforeach()
 endif()

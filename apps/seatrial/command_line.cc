@@ -5,6 +5,10 @@
 namespace seatrial {
 namespace {
 
+constexpr std::array kGroups = {
+    std::pair("policy", "Write, sign and explain the rules that devices follow"),
+    std::pair("fleet", "Collect telemetry, hand out the policy and find regressions")};
+
 void AddFlag(CLI::App& app, const Flag& flag) {
   const auto take = [&flag](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
@@ -20,6 +24,7 @@ void AddFlag(CLI::App& app, const Flag& flag) {
   }
   CLI::Option* option = app.add_option(flag.name, take, flag.help)->type_name(flag.value);
   if (flag.sink.repeats) option->take_all();
+  if (flag.required) option->required();
   if (positional)
     option->required()
         ->expected(1, flag.sink.repeats ? -1 : 1)
@@ -32,9 +37,15 @@ Result<const Command*> ParseCommandLine(std::span<const Command> commands, int a
   CLI::App app("Decides where a LiteRT model runs on a device, by trying it there.", "seatrial");
   app.set_version_flag("--version", "seatrial " SEATRIAL_VERSION);
   app.require_subcommand(0, 1);
+  std::map<std::string, CLI::App*> groups;
+  for (const auto& [name, help] : kGroups) {
+    groups[name] = app.add_subcommand(name, help)->require_subcommand(0, 1);
+  }
   const Command* chosen = nullptr;
   for (const Command& command : commands) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.help);
+    const size_t space = command.name.find(' ');
+    CLI::App& group = space == std::string::npos ? app : *groups.at(command.name.substr(0, space));
+    CLI::App* subcommand = group.add_subcommand(command.name.substr(space + 1), command.help);
     subcommand->callback([&] { chosen = &command; });
     for (const Flag& flag : command.flags) AddFlag(*subcommand, flag);
   }

@@ -58,10 +58,11 @@ struct Flag {
   std::string value;  // How the help shows the value; empty for a switch.
   Sink sink;
   std::string help;
+  bool required = false;
 };
 
 struct Command {
-  std::string name;
+  std::string name;  // One word, or a group's and its own.
   std::string help;
   std::vector<Flag> flags;
   std::function<Result<ExitStatus>(const Cancellation&)> run;  // Owns what the flags fill.
@@ -70,6 +71,10 @@ struct Command {
 // The command that the arguments name, its flags filled. Null after printing help or the version.
 Result<const Command*> ParseCommandLine(std::span<const Command> commands, int argc, char** argv);
 
+Command FleetRegressionsCommand();
+Command FleetServeCommand();
+Command FleetSimulateCommand();
+std::vector<Command> PolicyCommands();
 Command RunCommand();
 Command TrialCommand();
 

@@ -1,5 +1,5 @@
-#include <array>
 #include <csignal>
+#include <vector>
 
 #include "command_line.h"
 #include "interrupt.h"
@@ -9,7 +9,9 @@ namespace seatrial {
 namespace {
 
 Result<ExitStatus> Run(int argc, char** argv) {
-  const std::array commands = {TrialCommand(), RunCommand()};
+  std::vector commands = PolicyCommands();
+  commands.insert(commands.end(), {TrialCommand(), RunCommand(), FleetServeCommand(),
+                                   FleetRegressionsCommand(), FleetSimulateCommand()});
   SEATRIAL_ASSIGN(const Command* command, ParseCommandLine(commands, argc, argv));
   if (command == nullptr) return ExitStatus::kDone;
   SEATRIAL_ASSIGN(const Cancellation cancellation, Cancellation::Make());

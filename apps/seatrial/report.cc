@@ -13,23 +13,27 @@ namespace seatrial {
 
 void Say(std::string_view line) { std::ignore = WriteAll(STDERR_FILENO, Printable(line) + "\n"); }
 
-Result<> Report::CheckWritable() const {
-  if (json_path.empty() || json_path == "-") return {};
+Result<> CheckOverwritable(std::string_view flag, const std::string& path) {
+  if (path.empty()) return {};
   std::error_code unknown;
-  if (std::filesystem::is_directory(json_path, unknown)) {
-    return BadInput("--json {}: is a folder, not a file", json_path);
+  if (std::filesystem::is_directory(path, unknown)) {
+    return BadInput("{} {}: is a folder, not a file", flag, path);
   }
   // As after `--json *.tflite`.
-  if (std::filesystem::is_regular_file(json_path, unknown)) {
-    const Result<MappedFile> old = MappedFile::Open(json_path);
+  if (std::filesystem::is_regular_file(path, unknown)) {
+    const Result<MappedFile> old = MappedFile::Open(path);
     if (old && Contains(AsText(old->bytes()).substr(0, 256), std::string_view("\0", 1))) {
-      return BadInput("--json {}: would overwrite a model or other binary file", json_path);
+      return BadInput("{} {}: would overwrite a model or other binary file", flag, path);
     }
   }
-  const std::string target = Exists(json_path) ? json_path : ParentFolder(json_path);
+  const std::string target = Exists(path) ? path : ParentFolder(path);
   if (::access(target.c_str(), W_OK) != 0)
-    return FailWithErrno(ErrorCode::kBadInput, "--json " + json_path);
+    return FailWithErrno(ErrorCode::kBadInput, Format("{} {}", flag, path));
   return {};
+}
+
+Result<> Report::CheckWritable() const {
+  return json_path == "-" ? Result<>() : CheckOverwritable("--json", json_path);
 }
 
 Result<> Report::Write(const std::string& text, const std::function<std::string()>& json) const {

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "fleet/client.h"
 #include "lab/run_job.h"
 #include "lab/run_report.h"
 #include "model_flags.h"
@@ -15,6 +16,14 @@ struct Arguments {
 Result<std::chrono::milliseconds> ParseDuration(std::string_view seconds) {
   SEATRIAL_ASSIGN(const Nanos nanos, ParseSeconds(seconds));
   return std::chrono::milliseconds(std::max<Nanos>(nanos / kMillisecond, 1));
+}
+
+Result<> UseFleet(RunLinks& links, const std::string& url) {
+  SEATRIAL_ASSIGN(FleetClient connection, FleetClient::For(url));
+  const auto client = std::make_shared<FleetClient>(std::move(connection));
+  links.fetch_policy = [client] { return client->FetchPolicy(); };
+  links.upload = [client](std::string_view batch) { return client->Upload(batch); };
+  return {};
 }
 
 Result<ExitStatus> RunLaunch(const Arguments& arguments, const Cancellation& cancellation) {
@@ -46,11 +55,20 @@ Command RunCommand() {
       {"--latency-budget", "MS", Into(job.latency_budget, ParseMilliseconds),
        "With variants from best to lightest, use the first whose P90 fits"},
       {"--driver", "VERSION", Into(options.driver_version),
-       "The GPU driver's version, for the verdict's key"},
+       "The GPU driver's version, for the verdict's key, telemetry and rules"},
       {"--save-outputs", "DIR", Into(job.outputs_folder),
        "Write output N of every run to DIR/N.npy"},
-      {"--telemetry", "FILE", Into(job.telemetry_file),
+      {"--telemetry", "FILE", Into(job.links.telemetry_file),
        "Turn telemetry on, and append its batches to FILE"},
+      {"--fleet",
+       "URL",
+       {[&job](const std::string& url) { return UseFleet(job.links, url); }},
+       "Fetch the policy from this server, and send it telemetry"},
+      {"--policy", "FILE", Into(job.links.policy_file), "Install this signed policy first"},
+      {"--key", "FILE", Into(job.links.key_files), "A public key to trust; repeatable"},
+      {"--app", "ID", Into(options.policy.app), "The app's id, for a policy that is bound to one"},
+      {"--name", "NAME", Into(options.telemetry.model_name),
+       "The model's name across its versions, for telemetry and rules"},
   };
   return {"run", "Run a model as an app would, through the library",
           ModelFlags(job.call, arguments->report, std::move(flags)),

@@ -60,7 +60,9 @@ enum {
   SEATRIAL_SIGNATURE = 4,
   SEATRIAL_DRIVER_VERSION = 5,
   SEATRIAL_PROBE_RUNNER = 6,
-  SEATRIAL_TELEMETRY_MODEL_NAME = 7
+  SEATRIAL_TELEMETRY_MODEL_NAME = 7,
+  SEATRIAL_POLICY_KEY = 8,  // Each call adds one.
+  SEATRIAL_POLICY_APP = 9
 };
 SEATRIAL_EXPORT seatrial_status seatrial_options_set_text(seatrial_options* options, int32_t key,
                                                           const char* value);
@@ -185,7 +187,12 @@ SEATRIAL_EXPORT seatrial_status seatrial_reset(seatrial_model* model);
 
 // The backend
 
-enum { SEATRIAL_SOURCE_BASELINE = 0, SEATRIAL_SOURCE_PROBE = 1, SEATRIAL_SOURCE_STORED = 2 };
+enum {
+  SEATRIAL_SOURCE_BASELINE = 0,
+  SEATRIAL_SOURCE_PROBE = 1,
+  SEATRIAL_SOURCE_STORED = 2,
+  SEATRIAL_SOURCE_POLICY = 3
+};
 
 typedef struct {
   const char* backend;
@@ -193,6 +200,7 @@ typedef struct {
   const char* reason;
   size_t variant;
   int64_t cpu_standby_bytes;  // -1 unless a CPU model is loaded behind an accelerator.
+  int64_t policy_version;     // 0 for none.
 } seatrial_selection;
 
 // A snapshot, which the caller destroys and which may outlive the model. `*selection` is NULL on
@@ -237,6 +245,15 @@ typedef struct {
 // Over the latest 256 samples of a stage, or of "inference". All 0 if there are none.
 SEATRIAL_EXPORT seatrial_status seatrial_recent(const seatrial_model* model, const char* stage,
                                                 seatrial_recent_times* times);
+
+// Policy
+
+// Verifies a signed policy against the keys and app in `options`, and keeps it in their state
+// folder; open models follow it. SEATRIAL_BAD_INPUT means that it was refused, and that the last
+// good one stays. `version` may be NULL.
+SEATRIAL_EXPORT seatrial_status seatrial_install_policy(const seatrial_options* options,
+                                                        const char* signed_policy, size_t size,
+                                                        int64_t* version);
 
 // The runner
 

@@ -23,6 +23,7 @@ struct Selection {
     kBaseline,  // Nothing better is known yet, or the guard has demoted what was.
     kProbe,     // This launch's probe chose it.
     kStored,    // An earlier launch's did.
+    kPolicy,    // A rule allowed it, or it is the CPU and a rule denied another.
   };
 
   std::string backend;
@@ -31,6 +32,7 @@ struct Selection {
   size_t variant = 0;  // Which of the variants given to OpenBest is open.
   // About how much memory the CPU model takes while it stays loaded behind an accelerator.
   std::optional<int64_t> cpu_standby_bytes;
+  int64_t policy_version = 0;  // Of the policy in force; 0 for none.
 };
 
 // Android's levels, in its order.

@@ -59,14 +59,22 @@ struct GuardOptions {
 
 struct TelemetryOptions {
   bool enabled = false;
-  // Names the model across its versions: up to 64 letters, digits, dots, dashes and underscores.
+  // Names the model across its versions, for rules too: up to 64 letters, digits, dots, dashes and
+  // underscores.
   std::string model_name;
   // How long counts gather before they make a batch.
   std::chrono::seconds batch_interval = std::chrono::hours(6);
-  // Uploads one batch, on a background thread, and returns true once the server has stored it.
-  // Closing the model goes on sending for up to a second, and then waits for the call in progress,
-  // so give the request a timeout.
+  // Uploads one batch, on a background thread, and returns true once the server has stored it or
+  // refused it for good. Closing the model goes on sending for up to a second, and then waits for
+  // the call in progress, so give the request a timeout.
   std::function<bool(std::string_view batch)> send;
+};
+
+struct PolicyOptions {
+  // The public keys to trust, each as a NAME.pub holds it; up to 8. With none, no policy applies.
+  std::vector<std::string> keys;
+  // This app's id, such as its package name. A policy that is bound to another app is refused.
+  std::string app;
 };
 
 struct Options {
@@ -92,6 +100,7 @@ struct Options {
   ProbeOptions probe;
   GuardOptions guard;
   TelemetryOptions telemetry;
+  PolicyOptions policy;
 
   // Gets a line for each thing worth knowing, on any thread. It must not call into the model.
   std::function<void(std::string_view line)> log;

@@ -1,7 +1,5 @@
 #include "lab/run_job.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <future>
 
@@ -15,18 +13,6 @@ namespace seatrial {
 namespace {
 
 constexpr int64_t kDefaultRuns = 100;
-
-Result<> AppendBatchesTo(const std::string& path, TelemetryOptions& telemetry) {
-  const auto file = std::make_shared<UniqueFd>(
-      ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (!*file) return FailWithErrno(ErrorCode::kBadInput, "--telemetry " + path);
-  telemetry.enabled = true;
-  telemetry.batch_interval = {};
-  telemetry.send = [file](std::string_view batch) {
-    return WriteAll(file->get(), Format("{}\n", batch)).has_value();
-  };
-  return {};
-}
 
 Result<Options> OptionsFor(const RunJob& job, std::span<const PreparedModel> models) {
   Options options = job.options;
@@ -42,8 +28,6 @@ Result<Options> OptionsFor(const RunJob& job, std::span<const PreparedModel> mod
       if (!input.name.empty()) options.shapes.emplace(input.name, input.shape);
     }
   }
-  if (!job.telemetry_file.empty())
-    SEATRIAL_TRY(AppendBatchesTo(job.telemetry_file, options.telemetry));
   return options;
 }
 
@@ -66,8 +50,7 @@ Result<bool> IsRight(const Grader& grader, size_t sample, const PreparedModel& p
 }
 
 Result<> RunAll(const RunJob& job, const PreparedModel& prepared, Model& model,
-                const Cancellation& cancellation, const std::function<void(std::string_view)>& log,
-                RunResult& result) {
+                const Cancellation& cancellation, const Log& log, RunResult& result) {
   const DataSet& data = prepared.data;
   const auto inputs = data.inputs
                           ? data.inputs
@@ -106,8 +89,7 @@ Result<> RunAll(const RunJob& job, const PreparedModel& prepared, Model& model,
 
 }  // namespace
 
-Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation,
-                            const std::function<void(std::string_view)>& log) {
+Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation, const Log& log) {
   if (job.options.state_folder.empty()) return BadInput("--state is required");
   if (job.call.models.size() > 1 && !job.latency_budget) {
     return BadInput("several models are variants of one, and need --latency-budget");
@@ -117,6 +99,8 @@ Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation,
   SEATRIAL_ASSIGN(const auto models, PrepareModels(job.call));
   SEATRIAL_ASSIGN(Options options, OptionsFor(job, models));
   options.log = log;
+  SEATRIAL_TRY(SendTelemetry(job.links, options.telemetry, log));
+  SEATRIAL_ASSIGN(std::string refusal, TakePolicies(job.links, options, log));
 
   const std::vector<ModelFile> files(job.call.models.begin(), job.call.models.end());
   const Nanos start = Now();
@@ -125,7 +109,9 @@ Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation,
       Model::OpenBest(files, std::chrono::nanoseconds(job.latency_budget.value_or(kForever)),
                       std::move(options)));
   const PreparedModel& prepared = models[model.selection().variant];
-  RunResult result{.model = FileName(prepared.path), .open_time = Now() - start};
+  RunResult result{.model = FileName(prepared.path),
+                   .open_time = Now() - start,
+                   .policy_refusal = std::move(refusal)};
   for (const std::string& note : prepared.data.notes) log(note);
   if (job.wait) WaitForProbe(model, cancellation);
   SEATRIAL_TRY(RunAll(job, prepared, model, cancellation, log, result));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +7,7 @@
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "lab/model_call.h"
+#include "lab/run_links.h"
 #include "seatrial/model.h"
 #include "trial/evidence.h"
 
@@ -21,7 +21,7 @@ struct RunJob {
   std::optional<int64_t> count;  // Unset for one pass over the samples, or 100 runs.
   bool wait = false;
   std::string outputs_folder;
-  std::string telemetry_file;
+  RunLinks links;
 };
 
 struct RunResult {
@@ -32,10 +32,10 @@ struct RunResult {
   Nanos open_time = 0;
   std::vector<double> latencies;  // Of the runs that succeeded, sorted.
   std::optional<Accuracy> accuracy;
+  std::string policy_refusal;  // Empty unless one was offered and refused.
 };
 
 // Drives the library through its public API alone. `log` is called on any thread.
-Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation,
-                            const std::function<void(std::string_view)>& log);
+Result<RunResult> RunRunJob(const RunJob& job, const Cancellation& cancellation, const Log& log);
 
 }  // namespace seatrial

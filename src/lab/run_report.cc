@@ -12,7 +12,7 @@ namespace seatrial {
 namespace {
 
 const char* NameOf(Selection::Source source) {
-  constexpr std::array kNames = {"baseline", "probe", "stored"};
+  constexpr std::array kNames = {"baseline", "probe", "stored", "policy"};
   return kNames[static_cast<size_t>(source)];
 }
 
@@ -33,6 +33,10 @@ std::string RunText(const RunResult& result) {
     lines.push_back(Format("Top-1: {} of {} ({:.1f}%)", accuracy->right, accuracy->samples,
                            100 * accuracy->value()));
   }
+  if (selection.policy_version > 0)
+    lines.push_back(Format("Version {} of the policy is in force", selection.policy_version));
+  if (!result.policy_refusal.empty())
+    lines.push_back("A policy was refused: " + result.policy_refusal);
   if (selection.cpu_standby_bytes) {
     lines.push_back(Format("The CPU model stays loaded, in about {}",
                            FormatBytes(static_cast<double>(*selection.cpu_standby_bytes))));
@@ -65,6 +69,8 @@ std::string RunJson(const RunResult& result) {
                         {"samples", accuracy->samples}};
   }
   if (selection.cpu_standby_bytes) json["cpu_standby_bytes"] = *selection.cpu_standby_bytes;
+  if (selection.policy_version > 0) json["policy_version"] = selection.policy_version;
+  if (!result.policy_refusal.empty()) json["policy_refused"] = result.policy_refusal;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

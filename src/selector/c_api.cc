@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "seatrial/model.h"
+#include "seatrial/policy.h"
 #include "trial/runner.h"
 
 struct seatrial_options {  // NOLINT(readability-identifier-naming)
@@ -175,6 +176,8 @@ int32_t NumberOf(Selection::Source source) {
       return SEATRIAL_SOURCE_PROBE;
     case Selection::Source::kStored:
       return SEATRIAL_SOURCE_STORED;
+    case Selection::Source::kPolicy:
+      return SEATRIAL_SOURCE_POLICY;
     case Selection::Source::kBaseline:
       break;
   }
@@ -186,6 +189,7 @@ struct OwnedSelection : seatrial_selection {
   explicit OwnedSelection(Selection selection) : value(std::move(selection)) {
     backend = value.backend.c_str();
     source = NumberOf(value.source);
+    policy_version = value.policy_version;
     reason = value.reason.c_str();
     variant = value.variant;
     cpu_standby_bytes = value.cpu_standby_bytes.value_or(-1);
@@ -227,6 +231,10 @@ seatrial_status seatrial_options_set_text(seatrial_options* options, int32_t key
         return Set(all.probe.runner, value);
       case SEATRIAL_TELEMETRY_MODEL_NAME:
         return Set(all.telemetry.model_name, value);
+      case SEATRIAL_POLICY_KEY:
+        return Add(all.policy.keys, value);
+      case SEATRIAL_POLICY_APP:
+        return Set(all.policy.app, value);
       default:
         return Refuse("no text option has that key");
     }
@@ -428,6 +436,15 @@ seatrial_status seatrial_recent(const seatrial_model* model, const char* stage,
   REQUIRE(model && stage && times);
   const auto recent = model->value.Recent(stage).value_or(seatrial::RecentTimes{});
   *times = {recent.count, recent.p50.count(), recent.p90.count(), recent.p99.count()};
+  return SEATRIAL_OK;
+}
+
+seatrial_status seatrial_install_policy(const seatrial_options* options, const char* signed_policy,
+                                        size_t size, int64_t* version) {
+  REQUIRE(options && IsArray(signed_policy, size));
+  const Result<int64_t> installed = seatrial::InstallPolicy({signed_policy, size}, options->value);
+  if (!installed) return Refuse(installed.error());
+  if (version) *version = *installed;
   return SEATRIAL_OK;
 }
 

@@ -149,9 +149,15 @@ void Guard::CheckForDrift(const std::vector<RecordedCall>& calls) {
   const Subject& subject = *plan_.subject;
   const KeyRequest request{subject.model()->signature.inputs, outputs(), nullptr,
                            subject.traits().rounds_coarsely, subject.traits().has_random_ops};
+  Nanos quickest = kForever;  // The others may have paid to load it, or to warm it.
   const Result<std::string> drift =
-      FindDrift(calls, request, plan_.backend.may_use_fp16(),
-                [this](const Tensors& inputs) { return standby_.Answer(inputs); });
+      FindDrift(calls, request, plan_.backend.may_use_fp16(), [&](const Tensors& inputs) {
+        const Nanos start = Now();
+        Result<Tensors> answer = standby_.Answer(inputs);
+        quickest = std::min(quickest, Now() - start);
+        return answer;
+      });
+  if (drift) plan_.on_control(quickest);
   if (!drift || drift->empty()) {
     suspicion_.reset();
     if (!subject.settings().options.guard.keep_cpu_loaded) standby_.Unload();

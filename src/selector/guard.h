@@ -31,6 +31,8 @@ class Guard : public std::enable_shared_from_this<Guard> {
     Deadlines deadlines;
     Worker* worker = nullptr;                    // Outlives the guard's use.
     std::function<void(const Fault&)> on_fault;  // Called once at most, on any thread.
+    // On the worker, with the baseline's time in each comparison.
+    std::function<void(Nanos)> on_control;
   };
 
   explicit Guard(Plan plan) : plan_(std::move(plan)), standby_(plan_.subject, plan_.baseline) {}

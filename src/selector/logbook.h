@@ -14,8 +14,8 @@ namespace seatrial {
 // that fails costs only that knowledge. Thread-safe.
 class Logbook {
  public:
-  explicit Logbook(std::shared_ptr<const Subject> subject)
-      : subject_(std::move(subject)), reporter_(subject_) {}
+  Logbook(std::shared_ptr<const Subject> subject, int variant)
+      : subject_(std::move(subject)), reporter_(subject_, variant) {}
 
   const std::shared_ptr<const Subject>& subject() const { return subject_; }
   Reporter& reporter() { return reporter_; }

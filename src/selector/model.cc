@@ -1,5 +1,6 @@
 #include "seatrial/model.h"
 
+#include "seatrial/policy.h"
 #include "selector/selector.h"
 
 namespace seatrial {
@@ -24,6 +25,17 @@ auto Caught(Call call) noexcept -> decltype(call()) {
 }
 
 }  // namespace
+
+Result<int64_t> InstallPolicy(std::string_view signed_policy, const Options& options) {
+  return Caught([&]() -> Result<int64_t> {
+    SEATRIAL_ASSIGN(
+        const PolicyHolder holder,
+        PolicyHolder::Make(options.state_folder, options.policy.keys, options.policy.app));
+    SEATRIAL_ASSIGN(const int64_t version, holder.Install(signed_policy));
+    PolicyWatch::Announce();
+    return version;
+  });
+}
 
 Result<Model> Model::Open(const ModelFile& file, Options options) {
   return OpenBest({&file, 1}, nanoseconds(kForever), std::move(options));
@@ -65,10 +77,7 @@ void Model::ResumeProbe() {
 }
 
 void Model::WaitForProbe() {
-  Caught([&] {
-    selector_->probe().Resume();
-    selector_->probe().Wait();
-  });
+  Caught([&] { selector_->WaitForProbe(); });
 }
 
 void Model::ReportThermalStatus(ThermalStatus status) { selector_->ReportThermalStatus(status); }

@@ -28,6 +28,18 @@ void PausableJob::Resume() {
   Begin();
 }
 
+void PausableJob::Repeat() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (stopped_) return;
+    if (running_ != nullptr) running_->Request();
+    // A thread that has finished has no more use for the mutex.
+    if (finished_ && thread_.joinable()) thread_.join();
+    finished_ = false;
+  }
+  Begin();
+}
+
 void PausableJob::Wait() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return running_ == nullptr && (finished_ || paused_); });
@@ -35,7 +47,7 @@ void PausableJob::Wait() {
 
 void PausableJob::Stop() {
   std::unique_lock lock(mutex_);
-  finished_ = true;
+  finished_ = stopped_ = true;
   if (running_ != nullptr) running_->Request();
   changed_.notify_all();
   lock.unlock();

@@ -24,6 +24,8 @@ class PausableJob {
   void Begin();
   void Pause();
   void Resume();
+  // Has it run anew, even if it has finished. A run in progress is cancelled.
+  void Repeat();
   // Until it has finished or is paused.
   void Wait();
   // For good, and waits for its thread.
@@ -38,6 +40,7 @@ class PausableJob {
   const Cancellation* running_ = nullptr;
   bool paused_;
   bool finished_ = false;
+  bool stopped_ = false;
   std::thread thread_;
 };
 

@@ -8,8 +8,8 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "base/wire.h"
+#include "selector/mandate.h"
 #include "trial/attempt.h"
-#include "trial/backend_search.h"
 #include "trial/trial.h"
 #include "verdict/cache_store.h"
 
@@ -35,11 +35,13 @@ bool IsDue(const Setback& setback, int64_t now) {
   return !setback.retried && setback.HasExpired(now);
 }
 
-bool NeedsWork(const Subject& subject, const Verdict& verdict, int64_t invocations) {
+bool NeedsWork(const Subject& subject, const Mandate& mandate, const Verdict& verdict,
+               int64_t invocations) {
   const int64_t now = subject.settings().platform.wall_seconds();
   const bool workload_changed =
       invocations / 2 > verdict.invocations || verdict.invocations / 2 > invocations;
-  return !verdict.complete || workload_changed || subject.has_damaged_cache() ||
+  return !verdict.complete || verdict.mandate != mandate.digest() || workload_changed ||
+         subject.has_damaged_cache() ||
          (verdict.backend != verdict.baseline &&
           FindCache(subject.slot(), verdict.baseline).damaged) ||
          std::ranges::any_of(verdict.setbacks,
@@ -79,8 +81,12 @@ std::string WithSetbacks(std::string reason, const Verdict& verdict) {
 
 class Prober {
  public:
-  Prober(const Subject& subject, const ProbeShift& shift)
-      : subject_(subject), settings_(subject.settings()), slot_(subject.slot()), shift_(shift) {
+  Prober(const Subject& subject, const Mandate& mandate, const ProbeShift& shift)
+      : subject_(subject),
+        mandate_(mandate),
+        settings_(subject.settings()),
+        slot_(subject.slot()),
+        shift_(shift) {
     const auto budget = std::chrono::nanoseconds(settings_.options.probe.budget).count();
     setup_ = {
         .model = subject.model(),
@@ -110,7 +116,7 @@ class Prober {
     slot_.Tidy();
     SEATRIAL_TRY(Resume());
     trial_.emplace(setup_, progress_.evidence);
-    while (const std::optional<Step> step = trial_->next_step()) SEATRIAL_TRY(Take(*step));
+    while (const std::optional<Step> step = NextStep()) SEATRIAL_TRY(Take(*step));
     SEATRIAL_TRY(Conclude());
     SEATRIAL_TRY(FillCaches());
     SEATRIAL_ASSIGN(verdict_, slot_.UpdateVerdict([&](Verdict& stored) {
@@ -126,10 +132,9 @@ class Prober {
     Progress earlier = stored ? wire::Decode<Progress>(*stored).value_or(Progress{}) : Progress{};
     const Verdict verdict = slot_.LoadVerdict();
     const int64_t now = settings_.platform.wall_seconds();
-    const System& system = *settings_.platform.system;
     progress_.unfinished = earlier.unfinished;
-    for (const Backend& backend : SearchBackends(
-             settings_.requests, ReadSearchSpace(system, settings_.runtimes), setup_.traits)) {
+    for (const Backend& backend : subject_.Candidates()) {
+      if (mandate_.EffectOn(backend) == Effect::kDeny) continue;
       const Setback* setback = verdict.StandingSetback(ToText(backend));
       if (setback != nullptr && !setback->HasExpired(now)) continue;
       const auto known = std::ranges::find(earlier.evidence, backend, &Evidence::backend);
@@ -147,6 +152,28 @@ class Prober {
       }
     }));
     return {};
+  }
+
+  // The first that a rule allows, of those that have not failed or proved impossible to check.
+  const Evidence* FindAllowed(std::span<const Evidence> evidence) const {
+    for (const Backend& backend : mandate_.allowed()) {
+      const auto found = std::ranges::find(evidence, backend, &Evidence::backend);
+      if (found == evidence.end()) continue;
+      if (found->status == Status::kUntried ||
+          (found->passed() && (found->outputs_checked || backend.can_be_baseline()))) {
+        return &*found;
+      }
+    }
+    return nullptr;
+  }
+
+  // An allowed backend is checked, and started once more to see whether it has a cache.
+  std::optional<Step> NextStep() const {
+    const Evidence* allowed = FindAllowed(trial_->evidence());
+    if (allowed == nullptr) return trial_->next_step();
+    if (allowed->processes.size() >= 2) return std::nullopt;
+    return Step{allowed->passed() ? Step::Kind::kStart : Step::Kind::kCheck,
+                static_cast<size_t>(allowed - trial_->evidence().data())};
   }
 
   // The attempt is on disk before `work` begins, in case it takes the whole app down.
@@ -175,9 +202,8 @@ class Prober {
       progress_.unfinished = 0;
       trial_->Withdraw(step.backend, "its probe was cut short several times running");
     } else {
-      const Result<> taken = Recorded([&] {
-        return EnsureReference().and_then([&] { return trial_->Advance().map([](bool) {}); });
-      });
+      const Result<> taken =
+          Recorded([&] { return EnsureReference().and_then([&] { return trial_->Take(step); }); });
       if (!taken && taken.error().code == ErrorCode::kCancelled) return taken;
       if (!taken) trial_->Withdraw(step.backend, taken.error().message);
       measured_ = true;
@@ -213,6 +239,13 @@ class Prober {
     const Setback* first = verdict.StandingSetback(ToText(subject_.FirstBaseline()));
     if (!decision.baseline && first != nullptr && !first->proven)
       decision = {.reason = "the CPU has not been measured"};
+    const Evidence* allowed = FindAllowed(standing);
+    if (allowed != nullptr && allowed->passed()) {
+      decision.backend = allowed->backend;
+      decision.reason = mandate_.Grounds(allowed->backend) + ", and passed its check";
+    }
+    const bool has_denials = !mandate_.denials().empty();
+    if (has_denials) decision.reason = Format("{}; {}", mandate_.denials(), decision.reason);
 
     const auto find = [&](const Backend& backend) {
       return std::ranges::find(standing, backend, &Evidence::backend);
@@ -224,10 +257,13 @@ class Prober {
                .baseline = ToText(decision.baseline.value_or(subject_.FirstBaseline())),
                .reason = WithSetbacks(decision.reason, verdict),
                .invocations = shift_.invocations,
-               .setbacks = verdict.setbacks};
+               .setbacks = verdict.setbacks,
+               .mandate = mandate_.digest()};
     if (decision.baseline) verdict.baseline_p90 = p90(*decision.baseline);
     if (!decision.backend) return;
     verdict.backend = ToText(*decision.backend);
+    verdict.by_policy = mandate_.EffectOn(*decision.backend) == Effect::kAllow ||
+                        (has_denials && decision.backend->can_be_baseline());
     verdict.p90 = p90(*decision.backend);
     verdict.cold_start = static_cast<Nanos>(Median(find(*decision.backend)->Starts(false)));
   }
@@ -237,10 +273,8 @@ class Prober {
     RemoveOtherCaches(slot_, kept);
     for (const Evidence& evidence : trial_->evidence()) {
       const std::string name = ToText(evidence.backend);
-      if (std::ranges::count(kept, name) == 0 || !evidence.passed() ||
-          !FindCache(slot_, name).folder.empty())
-        continue;
-      const bool worth_it = !evidence.Starts(true).empty() &&
+      if (std::ranges::count(kept, name) == 0 || !FindCache(slot_, name).folder.empty()) continue;
+      const bool worth_it = evidence.passed() && !evidence.Starts(true).empty() &&
                             settings_.options.cache_limit_bytes > 0 &&
                             progress_.unfinished < kMostUnfinished;
       const Result<> filled =
@@ -269,6 +303,7 @@ class Prober {
   }
 
   const Subject& subject_;
+  const Mandate& mandate_;
   const Settings& settings_;
   const Slot& slot_;
   const ProbeShift& shift_;
@@ -283,14 +318,17 @@ class Prober {
 
 Result<ProbeOutcome> Probe(const Subject& subject, const ProbeShift& shift) {
   const Slot& slot = subject.slot();
+  const Mandate mandate(subject);
   Verdict verdict = slot.LoadVerdict();
-  if (!NeedsWork(subject, verdict, shift.invocations)) return ProbeOutcome{std::move(verdict)};
+  if (!NeedsWork(subject, mandate, verdict, shift.invocations))
+    return ProbeOutcome{std::move(verdict)};
   SEATRIAL_TRY(MakeFolder(slot.folder()));
   SEATRIAL_ASSIGN(const auto turn, WaitForTurn(subject.settings(), shift));
   // Whoever went before may have done the work.
   verdict = slot.LoadVerdict();
-  if (!NeedsWork(subject, verdict, shift.invocations)) return ProbeOutcome{std::move(verdict)};
-  return Prober(subject, shift).Run();
+  if (!NeedsWork(subject, mandate, verdict, shift.invocations))
+    return ProbeOutcome{std::move(verdict)};
+  return Prober(subject, mandate, shift).Run();
 }
 
 }  // namespace seatrial

@@ -26,7 +26,8 @@ std::string_view EventFor(Status status) {
 
 }  // namespace
 
-Reporter::Reporter(std::shared_ptr<const Subject> subject) : subject_(std::move(subject)) {
+Reporter::Reporter(std::shared_ptr<const Subject> subject, int variant)
+    : subject_(std::move(subject)), variant_(variant) {
   if (subject_->settings().options.telemetry.enabled) recorder_.Enable(true);
 }
 
@@ -56,7 +57,8 @@ Spool Reporter::OpenSpool() const {
   const DeviceIdentity device = ReadIdentity(*settings.platform.system);
   return {settings.options.state_folder + "/telemetry",
           {device.soc, device.manufacturer, device.model, device.api_level.value_or(0),
-           device.build_fingerprint, settings.options.driver_version, SEATRIAL_VERSION}};
+           device.build_fingerprint, settings.options.driver_version, SEATRIAL_VERSION,
+           settings.policy->version()}};
 }
 
 void Reporter::Spill() {
@@ -66,6 +68,7 @@ void Reporter::Spill() {
     row.model = subject_->slot().key().model;
     row.name = settings.options.telemetry.model_name;
     row.runtime = subject_->RuntimeName();
+    row.variant = variant_;
     MergeRow(unwritten_, row);
   }
   if (unwritten_.empty()) return;

@@ -13,7 +13,7 @@ namespace seatrial {
 // One model's telemetry, from the selector's events to the app's `send`.
 class Reporter {
  public:
-  explicit Reporter(std::shared_ptr<const Subject> subject);
+  Reporter(std::shared_ptr<const Subject> subject, int variant);
 
   // These four are thread-safe.
   Recorder& recorder() { return recorder_; }
@@ -30,6 +30,7 @@ class Reporter {
   Spool OpenSpool() const;
 
   std::shared_ptr<const Subject> subject_;
+  int variant_;
   Recorder recorder_;
   std::vector<TelemetryRow> unwritten_;  // Kept for when the disk has room again.
 };

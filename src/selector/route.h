@@ -27,6 +27,7 @@ struct Route {
   std::optional<HostBuffers> warm_up_buffers;  // Until it is bound to the app's.
   std::unique_ptr<Session> cpu;
   std::shared_ptr<Guard> guard;
+  int cleared_for = 0;  // The edition of the policy that it is known to be within.
 };
 
 }  // namespace seatrial

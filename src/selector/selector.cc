@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "selector/mandate.h"
 #include "selector/variants.h"
 
 namespace seatrial {
@@ -78,12 +79,14 @@ Selector::~Selector() {
 Result<> Selector::Start(std::span<const ModelFile> variants) {
   for (const ModelFile& file : variants) {
     SEATRIAL_ASSIGN(auto subject, Subject::Load(file, settings_));
-    variants_.emplace_back(std::move(subject));
+    variants_.emplace_back(std::move(subject), static_cast<int>(variants_.size()));
   }
   std::vector<Verdict> verdicts(variants.size());
   std::vector<std::optional<Nanos>> p90s(variants.size());
   for (size_t i = 0; i < variants.size(); ++i) {
     verdicts[i] = variants_[i].Recall();
+    if (!verdicts[i].backend.empty())
+      verdicts[i] = Mandate(*variants_[i].subject()).Constrain(verdicts[i]);
     p90s[i] = verdicts[i].p90;
     if (p90s[i] && *p90s[i] <= latency_budget_) break;
   }
@@ -127,16 +130,20 @@ Result<Route> Selector::OpenBaseline(const Verdict& verdict, std::string reason)
 
 Result<Route> Selector::OpenChoice(const Verdict& verdict, Source source) {
   SEATRIAL_ASSIGN(const Backend backend, ParseBackend(verdict.backend));
-  // A verdict has no cold start only when a demotion has put the baseline in its choice's place.
-  Route route{backend, verdict.cold_start ? source : Source::kBaseline, verdict.reason};
+  // A verdict has no cold start only when it has retreated to the baseline.
+  if (!verdict.cold_start) source = Source::kBaseline;
+  Route route{backend, verdict.by_policy ? Source::kPolicy : source, verdict.reason};
   if (backend.can_be_baseline()) {
     SEATRIAL_ASSIGN(route.cpu, subject().OpenSession(backend, /*cached=*/true));
     return route;
   }
-  route.guard = std::make_shared<Guard>(
-      Guard::Plan{logbook_->subject(), backend, BaselineOf(verdict, subject()),
-                  DeadlinesFor(verdict, settings_->options.guard), &*worker_,
-                  [this, backend](const Fault& fault) { OnFault(backend, fault); }});
+  const Backend baseline = BaselineOf(verdict, subject());
+  route.guard = std::make_shared<Guard>(Guard::Plan{
+      logbook_->subject(), backend, baseline, DeadlinesFor(verdict, settings_->options.guard),
+      &*worker_, [this, backend](const Fault& fault) { OnFault(backend, fault); },
+      [this, name = PublicText(baseline)](Nanos time) {
+        recorder().Record(name, "control", time);
+      }});
   const Result<> started = route.guard->Start();
   if (started) return route;
   Standby& standby = route.guard->standby();
@@ -172,19 +179,44 @@ void Selector::TakeOffer() {
   if (offer && offer->Bind(*buffers_)) Install(std::move(*offer));
 }
 
-Result<> Selector::FallBack() {
-  Guard& guard = *route_->guard;
-  Route route{guard.standby().backend(), Source::kBaseline,
-              Format("{} was demoted: {}", ToText(guard.backend()), guard.charge())};
-  SEATRIAL_ASSIGN(route.cpu, guard.standby().Take());
+Result<> Selector::MoveToStandby(Source source, std::string reason) {
+  Standby& standby = route_->guard->standby();
+  Route route{standby.backend(), source, std::move(reason)};
+  SEATRIAL_ASSIGN(route.cpu, standby.Take());
   SEATRIAL_TRY(route.cpu->Bind(*buffers_));
   SEATRIAL_TRY(route.cpu->Reset());
-  recorder().Count(PublicText(guard.backend()), "fallback");
   Install(std::move(route));
   return {};
 }
 
+Result<> Selector::FallBack() {
+  const Backend failed = route_->backend;
+  SEATRIAL_TRY(MoveToStandby(
+      Source::kBaseline, Format("{} was demoted: {}", ToText(failed), route_->guard->charge())));
+  recorder().Count(PublicText(failed), "fallback");
+  return {};
+}
+
+// Leaves a backend that the policy no longer stands for. It needs no probe, which may be paused.
+Result<> Selector::HeedPolicy() {
+  const PolicyWatch& watch = *settings_->policy;
+  const int edition = watch.has_news() ? settings_->RefreshPolicy() : watch.edition();
+  if (route_->cleared_for == edition) return {};
+  const Mandate mandate(subject());
+  const Effect effect = mandate.EffectOn(route_->backend);
+  if (effect == Effect::kDeny)
+    return MoveToStandby(Source::kPolicy, mandate.Grounds(route_->backend));
+  if (effect != Effect::kAllow && selection().source == Source::kPolicy) {
+    return MoveToStandby(Source::kBaseline,
+                         Format("{} is no longer allowed", PublicText(route_->backend)));
+  }
+  route_->cleared_for = edition;
+  return {};
+}
+
 Result<> Selector::RunGuarded() {
+  if (!subject().traits().stateful) SEATRIAL_TRY(HeedPolicy());
+  if (!route_->guard) return route_->cpu->Run();
   if (route_->guard->Run()) {
     accelerated_runs_.fetch_add(1, std::memory_order_relaxed);
     return {};
@@ -216,6 +248,8 @@ Result<> Selector::Run() {
 }
 
 Result<> Selector::Reset() {
+  // This is when a stateful model can move without losing anything.
+  if (route_->guard) SEATRIAL_TRY(HeedPolicy());
   if (!route_->guard) return route_->cpu->Reset();
   Result<> reset = route_->guard->Reset() ? Result<>() : FallBack();
   worker_->Wake();
@@ -223,8 +257,10 @@ Result<> Selector::Reset() {
 }
 
 Selection Selector::selection() const {
+  const int64_t policy_version = settings_->policy->version();
   const std::lock_guard lock(mutex_);
   Selection selection = selection_;
+  selection.policy_version = policy_version;
   if (guard_) selection.cpu_standby_bytes = guard_->standby().bytes();
   return selection;
 }

@@ -34,6 +34,7 @@ class Selector {
   Selection selection() const;
 
   PausableJob& probe() { return probe_; }
+  void WaitForProbe();
 
   void ReportThermalStatus(ThermalStatus status);
   void ReportFrame(bool janky);
@@ -53,9 +54,12 @@ class Selector {
   Result<Route> OpenChoice(const Verdict& verdict, Selection::Source source);
   void Install(Route route);
   void TakeOffer();
+  Result<> MoveToStandby(Selection::Source source, std::string reason);
   Result<> FallBack();
+  Result<> HeedPolicy();
   Result<> RunGuarded();
 
+  void FollowPolicy();
   void RunProbe(const Cancellation& cancellation);
   void Offer(const Verdict& verdict, Selection::Source source);
   void OnFault(const Backend& backend, const Fault& fault);
@@ -79,6 +83,7 @@ class Selector {
   std::atomic<int64_t> runs_ = 0;
   std::atomic<int64_t> accelerated_runs_ = 0;
   std::atomic<Nanos> typical_latency_ = 0;
+  std::atomic<int> edition_probed_ = 0;  // Of the policy.
   std::atomic<bool> has_offer_ = false;
   std::atomic<bool> has_unreported_stage_ = false;
 

@@ -14,7 +14,19 @@ constexpr int kTicksPerReport = 30;
 
 }  // namespace
 
+void Selector::FollowPolicy() {
+  const int edition = settings_->RefreshPolicy();
+  if (edition_probed_.exchange(edition) != edition) probe_.Repeat();
+}
+
+void Selector::WaitForProbe() {
+  FollowPolicy();
+  probe_.Resume();
+  probe_.Wait();
+}
+
 void Selector::RunProbe(const Cancellation& cancellation) {
+  edition_probed_ = settings_->RefreshPolicy();
   if (!settings_->platform.launcher || settings_->options.state_folder.empty()) {
     settings_->Log("no probe: it needs a runner and a state folder");
     return;
@@ -41,15 +53,19 @@ void Selector::RunProbe(const Cancellation& cancellation) {
 }
 
 void Selector::Offer(const Verdict& verdict, Selection::Source source) {
+  using Source = Selection::Source;
   const Result<Backend> backend = ParseBackend(verdict.backend);
+  if (verdict.by_policy) source = Source::kPolicy;
   {
     const std::lock_guard lock(mutex_);
-    const bool on_baseline = selection_.source == Selection::Source::kBaseline;
+    const bool on_baseline = selection_.source == Source::kBaseline;
+    const bool policy_bears = verdict.by_policy || selection_.source == Source::kPolicy;
     if (!backend && on_baseline) selection_.reason = verdict.reason;
+    if (!backend || !demoted_.empty()) return;
     // An accelerator that only a smaller workload has overturned has had its start paid already.
-    if (!backend || !demoted_.empty() || (source == Selection::Source::kStored && guard_)) return;
+    if (source == Source::kStored && guard_ && !policy_bears) return;
     if (selection_.backend == verdict.backend) {
-      if (on_baseline) selection_.source = source;
+      if (on_baseline || policy_bears) selection_.source = source;
       selection_.reason = verdict.reason;
       return;
     }
@@ -154,6 +170,7 @@ bool Selector::Tick() {
   const std::optional<std::string> complaint = strain_.Tick(accelerated_runs_);
   lock.unlock();
 
+  FollowPolicy();
   probe_.Begin();
   OnStrain(complaint);
   bool at_rest = true;

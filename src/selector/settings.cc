@@ -42,11 +42,15 @@ Result<std::shared_ptr<const Settings>> Settings::Make(Options options, Platform
     SEATRIAL_ASSIGN(settings->requests.emplace_back(), ParseBackend(text));
   }
   SEATRIAL_ASSIGN(settings->runtimes, FindRuntimes(options.runtime_folders));
+  SEATRIAL_ASSIGN(PolicyHolder holder, PolicyHolder::Make(options.state_folder, options.policy.keys,
+                                                          options.policy.app));
+  settings->policy = std::make_unique<PolicyWatch>(std::move(holder));
   if (!platform.launcher && !options.probe.runner.empty()) {
     platform.launcher = MakeProcessLauncher({options.probe.runner});
   }
   settings->options = std::move(options);
   settings->platform = std::move(platform);
+  settings->RefreshPolicy();
   return settings;
 }
 

@@ -9,6 +9,7 @@
 #include "device/system.h"
 #include "engine/runtimes.h"
 #include "seatrial/options.h"
+#include "selector/policy_watch.h"
 #include "trial/backend.h"
 #include "trial/launcher.h"
 
@@ -26,6 +27,7 @@ struct Platform {
 struct Settings {
   static Result<std::shared_ptr<const Settings>> Make(Options options, Platform platform);
 
+  int RefreshPolicy() const { return policy->Refresh(platform.wall_seconds()); }
   // Safe to call with no log set, or with one that throws.
   void Log(std::string_view line) const noexcept;
 
@@ -33,6 +35,7 @@ struct Settings {
   Platform platform;
   std::vector<Backend> requests;
   Runtimes runtimes;
+  std::unique_ptr<PolicyWatch> policy;
 };
 
 }  // namespace seatrial

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "device/identity.h"
 #include "model/tflite_reader.h"
+#include "trial/backend_search.h"
 #include "trial/protocol.h"
 #include "verdict/cache_store.h"
 
@@ -90,6 +91,11 @@ Result<std::shared_ptr<Subject>> Subject::Load(const ModelFile& file,
 std::shared_ptr<const InputSet> Subject::Goldens() const {
   if (settings_->options.probe.goldens.empty()) return nullptr;
   return std::make_shared<GoldenInputs>(settings_);
+}
+
+std::vector<Backend> Subject::Candidates() const {
+  return SearchBackends(settings_->requests,
+                        ReadSearchSpace(*settings_->platform.system, settings_->runtimes), traits_);
 }
 
 Backend Subject::FirstBaseline() const {

@@ -30,6 +30,8 @@ class Subject {
   // Null without goldens.
   std::shared_ptr<const InputSet> Goldens() const;
 
+  // The backends on offer, with every key that the app left out searched. Simplest first.
+  std::vector<Backend> Candidates() const;
   // What runs until something is measured: the simplest CPU backend on offer.
   Backend FirstBaseline() const;
 

@@ -17,9 +17,9 @@ void from_json(const nlohmann::json& json, Histogram& histogram) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, soc, manufacturer, device, api, fingerprint,
-                                                driver, seatrial)
+                                                driver, seatrial, policy, simulated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TelemetryRow, model, name, runtime, backend, counts,
-                                                timings_us)
+                                                timings_us, variant)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Batch, id, install, opened, origin, rows)
 
 namespace {
@@ -27,7 +27,7 @@ namespace {
 void DropUnknowns(nlohmann::json& object) {
   std::erase_if(object.get_ref<nlohmann::json::object_t&>(), [](const auto& field) {
     const nlohmann::json& value = field.second;
-    return value.empty() || value == 0 ||
+    return value.empty() || value == 0 || value == false ||
            (value.is_string() && value.get_ref<const std::string&>().empty());
   });
 }
@@ -36,7 +36,7 @@ void DropUnknowns(nlohmann::json& object) {
 
 void MergeRow(std::vector<TelemetryRow>& rows, const TelemetryRow& row) {
   const auto key = [](const TelemetryRow& r) {
-    return std::tie(r.model, r.name, r.runtime, r.backend);
+    return std::tie(r.model, r.name, r.runtime, r.backend, r.variant);
   };
   const auto twin = std::ranges::find(rows, key(row), key);
   if (twin == rows.end()) {

@@ -22,6 +22,8 @@ struct Origin {
   std::string fingerprint;
   std::string driver;
   std::string seatrial;
+  int64_t policy = 0;      // The version in force.
+  bool simulated = false;  // Made up by `fleet simulate`.
 
   bool operator==(const Origin&) const = default;
 };
@@ -34,6 +36,7 @@ struct TelemetryRow {
   std::string backend;  // With no path.
   std::map<std::string, uint64_t> counts;
   std::map<std::string, Histogram> timings_us;
+  int variant = 0;  // Its place among those given to OpenBest.
 };
 
 struct Batch {

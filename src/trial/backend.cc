@@ -67,6 +67,11 @@ Result<> CompletePlugin(Backend& backend) {
   return {};
 }
 
+Result<> RefuseCode(Backend& backend) {
+  if (backend.plugin == Plugin{} && !Contains(backend.name, "/")) return {};
+  return BadInput("here a plug-in is known only by the name= that the app gave it");
+}
+
 Result<Backend> Parse(std::string_view text) {
   const size_t colon = text.find(':');
   Backend backend;
@@ -83,16 +88,33 @@ Result<Backend> Parse(std::string_view text) {
     seen.push_back(key);
     SEATRIAL_TRY(SetKey(backend, key, Trim(setting.substr(equals + 1))));
   }
-  if (backend.kind == Backend::Kind::kExternal) SEATRIAL_TRY(CompletePlugin(backend));
+  return backend;
+}
+
+Result<Backend> ParseAndCheck(std::string_view text, Result<> (*check_plugin)(Backend&)) {
+  Result<Backend> backend = Parse(text);
+  if (backend && backend->kind == Backend::Kind::kExternal) {
+    backend = check_plugin(*backend).map([&] { return *backend; });
+  }
+  if (!backend) return Within(Format("backend '{}'", text), backend.error());
   return backend;
 }
 
 }  // namespace
 
-Result<Backend> ParseBackend(std::string_view text) {
-  Result<Backend> backend = Parse(text);
-  if (!backend) return Within(Format("backend '{}'", text), backend.error());
-  return backend;
+Result<Backend> ParseBackend(std::string_view text) { return ParseAndCheck(text, CompletePlugin); }
+
+Result<Backend> ParsePublicBackend(std::string_view text) {
+  return ParseAndCheck(text, RefuseCode);
+}
+
+bool Covers(const Backend& pattern, const Backend& backend) {
+  const auto precision = backend.can_be_baseline() ? Backend::Precision::kFp32 : backend.precision;
+  return pattern.kind == backend.kind && (!pattern.precision || pattern.precision == precision) &&
+         (!pattern.threads || pattern.threads == backend.threads.value_or(1)) &&
+         (pattern.api == GpuApi::kDefault || pattern.api == backend.api) &&
+         (!pattern.engine || pattern.engine == backend.engine) &&
+         (pattern.name.empty() || pattern.name == backend.name);
 }
 
 std::string ToText(const Backend& backend) {

@@ -46,6 +46,11 @@ std::string ToText(const Backend& backend);
 // For text that leaves the device: a plug-in is known by its name alone.
 std::string PublicText(const Backend& backend);
 
+// Reads what PublicText writes, and rules too. It refuses a path and a plug-in's own keys.
+Result<Backend> ParsePublicBackend(std::string_view text);
+// Whether `backend` has every key that `pattern` sets.
+bool Covers(const Backend& pattern, const Backend& backend);
+
 SessionOptions OptionsFor(const Backend& backend, EngineKind default_engine);
 
 }  // namespace seatrial

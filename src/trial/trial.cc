@@ -45,21 +45,26 @@ void Trial::Withdraw(size_t backend, std::string reason) {
 Result<bool> Trial::Advance() {
   const std::optional<Step> step = next_step();
   if (!step) return false;
+  SEATRIAL_TRY(Take(*step));
+  return true;
+}
+
+Result<> Trial::Take(Step step) {
   SEATRIAL_TRY(EnsureReference());
 
-  Evidence& evidence = evidence_[step->backend];
+  Evidence& evidence = evidence_[step.backend];
   const std::string name = ToText(evidence.backend);
-  if (step->kind == Step::Kind::kCheck) {
+  if (step.kind == Step::Kind::kCheck) {
     setup_.progress(name + ": checking");
-  } else if (step->kind == Step::Kind::kProfile) {
+  } else if (step.kind == Step::Kind::kProfile) {
     setup_.progress(name + ": profiling");
   } else if (!std::exchange(racing_, true)) {
     setup_.progress("timing the backends that passed, in turns");
   }
-  SEATRIAL_TRY(Attempt(step->kind, setup_, *reference_, evidence));
+  SEATRIAL_TRY(Attempt(step.kind, setup_, *reference_, evidence));
   if (!evidence.passed() && evidence.status != Status::kUntried)
     setup_.progress(Format("{}: {}", name, NameOf(evidence.status)));
-  return true;
+  return {};
 }
 
 std::vector<Evidence> Untried(std::span<const Backend> backends) {

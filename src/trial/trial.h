@@ -26,6 +26,8 @@ class Trial {
   void Withdraw(size_t backend, std::string reason);
   // Takes the next step, and says whether there was one. After an error the evidence still holds.
   Result<bool> Advance();
+  // As Advance, for a step of the caller's choosing.
+  Result<> Take(Step step);
 
   const std::vector<Evidence>& evidence() const { return evidence_; }
   // Null until the first step is taken.

@@ -24,14 +24,17 @@ const Setback* Verdict::StandingSetback(std::string_view which) const {
   return found != setbacks.end() && !found->retried ? &*found : nullptr;
 }
 
+void Verdict::Retreat(std::string why) {
+  backend = baseline;
+  cold_start.reset();
+  p90 = baseline_p90;
+  reason = std::move(why);
+  complete = by_policy = false;
+}
+
 void Verdict::Record(Setback setback) {
-  if (setback.backend == backend && backend != baseline) {
-    backend = baseline;
-    cold_start.reset();
-    p90 = baseline_p90;
-    reason = Format("{} was demoted: {}", setback.backend, setback.reason);
-    complete = false;
-  }
+  if (setback.backend == backend && backend != baseline)
+    Retreat(Format("{} was demoted: {}", setback.backend, setback.reason));
   const auto earlier = std::ranges::find(setbacks, setback.backend, &Setback::backend);
   if (earlier == setbacks.end()) {
     setbacks.push_back(std::move(setback));

@@ -43,11 +43,16 @@ struct Verdict {
   std::optional<Nanos> p90;
   std::optional<Nanos> baseline_p90;
   std::vector<Setback> setbacks;  // At most one a backend.
+  std::string mandate;  // A digest of the rules that it was reached under; empty for none.
+  bool by_policy =
+      false;  // A rule allowed the choice, or it is the baseline and a rule denied another.
 
   // The one that keeps `which` out of use, expired or not.
   const Setback* StandingSetback(std::string_view which) const;
-  // Adds to the backend's record. If it was the choice, the baseline takes its place until the
-  // probe decides again. A backend that is already out of use is not counted twice.
+  // Puts the baseline in the choice's place until the probe decides again.
+  void Retreat(std::string why);
+  // Adds to the backend's record. If it was the choice, the verdict retreats. A backend that is
+  // already out of use is not counted twice.
   void Record(Setback setback);
 };
 

@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(VerdictKey, model_bytes, model, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Setback, backend, status, reason, proven, at, count,
                                                 retried, other_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Verdict, key, complete, backend, baseline, reason,
-                                                invocations, setbacks)
+                                                invocations, setbacks, mandate, by_policy)
 
 // Absent where they were not measured.
 constexpr std::array kTimes = {std::pair("cold_start_ns", &Verdict::cold_start),

@@ -7,9 +7,11 @@ set_source_files_properties(affine_kernel.cc PROPERTIES COMPILE_OPTIONS -fno-san
 target_link_options(fault_delegate PRIVATE LINKER:-z,nodelete)
 target_link_libraries(fault_delegate PRIVATE seatrial_model)
 
-add_library(faulty_disk MODULE faulty_disk.cc)
-set_target_properties(faulty_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(faulty_disk PRIVATE seatrial_settings ${CMAKE_DL_LIBS})
+foreach(preloaded android_properties faulty_disk)
+  add_library(${preloaded} MODULE ${preloaded}.cc)
+  set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${preloaded} PRIVATE seatrial_settings ${CMAKE_DL_LIBS})
+endforeach()
 
 if(NOT SEATRIAL_LITERT_DIR)
   return()

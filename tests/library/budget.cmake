@@ -20,7 +20,7 @@ endif()
 
 execute_process(COMMAND ${NM} --dynamic --defined-only --demangle ${LIBRARY}
   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX REPLACE "[0-9a-f]+ T (seatrial_|seatrial::Model::)[^\n]*\n" "" strays "${symbols}")
+string(REGEX REPLACE "[0-9a-f]+ T (seatrial_|seatrial::Model::|seatrial::InstallPolicy)[^\n]*\n" "" strays "${symbols}")
 if(strays)
   message(SEND_ERROR "exported, but not in the API:\n${strays}")
 endif()
@@ -28,7 +28,8 @@ endif()
 file(READ ${HEADERS}/c_api.h header)
 string(REGEX MATCHALL "seatrial_[a-z_]+\\(" functions "${header}")
 list(TRANSFORM functions REPLACE "\\(" "\n")
-foreach(name IN LISTS functions ITEMS "seatrial::Model::Open(" "seatrial::Model::inputs(")
+foreach(name IN LISTS functions ITEMS "seatrial::Model::Open(" "seatrial::Model::inputs("
+                                   "seatrial::InstallPolicy(")
   string(FIND "${symbols}" " T ${name}" position)
   if(position EQUAL -1)
     message(SEND_ERROR "in the API, but not exported: ${name}")

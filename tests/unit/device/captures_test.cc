@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "device/cpu.h"
+#include "device/getprop.h"
 #include "device/identity.h"
 #include "fake_system.h"
 #include "support/testing.h"
@@ -18,19 +19,8 @@ FakeSystem LoadSysfs(const std::string& name) {
   return system;
 }
 
-// Entries are "[name]: [value]", and a value can span lines.
-FakeSystem LoadGetprop(const std::string& file) {
-  const std::string dump = Unwrap(ReadFile(SharedDataPath("devices/getprop/" + file))) + "\n";
-  FakeSystem system;
-  for (size_t start = dump.find('['); start != std::string::npos;) {
-    const size_t middle = dump.find("]: [", start);
-    const size_t end = dump.find("]\n", middle);
-    if (end == std::string::npos) break;
-    const std::string value = dump.substr(middle + 4, end - middle - 4);
-    if (!value.empty()) system.properties[dump.substr(start + 1, middle - start - 1)] = value;
-    start = dump.find('[', end);
-  }
-  return system;
+GetpropDump LoadGetprop(const std::string& file) {
+  return Unwrap(GetpropDump::Parse(Unwrap(ReadFile(SharedDataPath("devices/getprop/" + file)))));
 }
 
 std::string Describe(const CpuLayout& layout) {

@@ -78,10 +78,7 @@ class App : public testing::Test {
   }
   std::unique_ptr<Selector> Launch() { return Unwrap(TryLaunch()); }
 
-  static void Probe(Selector& model) {
-    model.probe().Resume();
-    model.probe().Wait();
-  }
+  static void Probe(Selector& model) { model.WaitForProbe(); }
   // A whole launch that lets the probe finish; returns what then ran.
   Selection LaunchAndProbe() {
     const auto model = Launch();

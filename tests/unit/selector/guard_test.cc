@@ -19,7 +19,7 @@ class Guarding : public App {
 
   void ExpectDemoted(std::unique_ptr<Selector> model, const std::string& cause) {
     EXPECT_THAT(model->selection(),
-                testing::FieldsAre(kCpu, Source::kBaseline, HasSubstr(cause), 0, std::nullopt));
+                testing::FieldsAre(kCpu, Source::kBaseline, HasSubstr(cause), 0, std::nullopt, 0));
     model.reset();
     EXPECT_EQ(Launch()->selection().backend, kCpu);
   }
@@ -105,8 +105,8 @@ TEST_F(Guarding, AnyThreadMayCall) {
 TEST_F(Guarding, AStatefulModelMovesAtTheNextOpenAndIsNeverAnsweredTwice) {
   model_.stateful = true;
   Offer("error");
-  EXPECT_THAT(LaunchAndProbe(),
-              testing::FieldsAre(kCpu, Source::kBaseline, HasSubstr("next open"), 0, std::nullopt));
+  EXPECT_THAT(LaunchAndProbe(), testing::FieldsAre(kCpu, Source::kBaseline, HasSubstr("next open"),
+                                                   0, std::nullopt, 0));
   auto model = Launch();
   EXPECT_EQ(model->selection().backend, plugin_);
   EXPECT_TRUE(AnswersRightly(*model));
