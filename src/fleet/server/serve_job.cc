@@ -9,6 +9,7 @@
 #include "fleet/server/discard_store.h"
 #include "fleet/server/service.h"
 #include "http/server.h"
+#include "rules/keys.h"
 #include "rules/user_file.h"
 
 namespace seatrial {
@@ -35,10 +36,8 @@ Result<ServiceOptions> OptionsFor(const ServeJob& job) {
   ServiceOptions options = {.intake = job.intake};
   SEATRIAL_ASSIGN(options.token, ReadToken(job));
   for (const std::string& path : job.key_files) {
-    SEATRIAL_ASSIGN(const std::string text, ReadPlainFile(path, kLongestPolicyFile));
-    const Result<PublicKey> key = ParsePublicKey(text);
-    if (!key) return Within(path, key.error());
-    options.trusted_keys.push_back(*key);
+    SEATRIAL_ASSIGN(const PublicKey key, ReadPublicKey(path));
+    options.trusted_keys.push_back(key);
   }
   return options;
 }

@@ -60,6 +60,8 @@ HttpResponse FleetService::Handle(const HttpRequest& request) {
       {"PUT", "/v1/policy", Audience::kTeam, &FleetService::PutPolicy},
       {"GET", "/metrics", Audience::kTeam, &FleetService::GetMetrics},
       {"GET", "/v1/summary", Audience::kTeam, &FleetService::GetSummary},
+      {"GET", "/v1/findings", Audience::kTeam, &FleetService::GetFindings},
+      {"GET", "/", Audience::kTeam, &FleetService::GetDashboard},
   });
   std::vector<std::string> allowed;
   for (const Route& route : kRoutes) {
@@ -97,6 +99,37 @@ HttpResponse FleetService::GetMetrics(const HttpRequest&) {
 
 HttpResponse FleetService::GetSummary(const HttpRequest&) {
   return Document(SummaryJson(store_), "application/json");
+}
+
+HttpResponse FleetService::GetFindings(const HttpRequest&) {
+  return Document(CurrentFindings().map([](const auto& found) { return FindingsJson(*found); }),
+                  "application/json");
+}
+
+HttpResponse FleetService::GetDashboard(const HttpRequest& request) {
+  const Result<std::shared_ptr<const Findings>> findings = CurrentFindings();
+  if (!findings) return Document(Failure(findings.error()), "");
+  Result<std::string> page =
+      DashboardHtml(store_, **findings, request.query, surroundings_.wall_seconds());
+  if (!page && page.error().code == ErrorCode::kBadInput)
+    return TextResponse(400, Printable(page.error().message));
+  HttpResponse response = Document(std::move(page), "text/html; charset=utf-8");
+  response.headers["content-security-policy"] =
+      "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; base-uri 'none'; "
+      "frame-ancestors 'none'";
+  return response;
+}
+
+// Kept for ten times as long as they took, so that readers cannot keep the store busy.
+Result<std::shared_ptr<const Findings>> FleetService::CurrentFindings() {
+  const std::lock_guard lock(findings_mutex_);
+  const Nanos start = surroundings_.now();
+  if (findings_ && start < findings_stale_at_) return findings_;
+  SEATRIAL_ASSIGN(Findings found, FindRegressions(store_, {.now = surroundings_.wall_seconds()}));
+  findings_ = std::make_shared<const Findings>(std::move(found));
+  const Nanos end = surroundings_.now();
+  findings_stale_at_ = end + 10 * (end - start);
+  return findings_;
 }
 
 HttpResponse FleetService::Document(Result<std::string> body, std::string_view type) {
