@@ -53,6 +53,13 @@ class Client final : public HttpClient {
   Result<HttpResponse> Send(const HttpRequest& request,
                             const std::function<bool(std::string_view)>& on_data) override {
     constexpr size_t kLongestKeptBody = 16 << 20;
+    // The library would not send it either, but would then wait for an answer.
+    for (const auto& [name, value] : request.headers) {
+      if (!httplib::detail::fields::is_field_name(name) ||
+          !httplib::detail::fields::is_field_value(value)) {
+        return BadInput("a header has a character that HTTP cannot carry");
+      }
+    }
     HttpResponse response;
     bool cancelled = false;
     httplib::Request sent = Translate(request);
