@@ -47,9 +47,9 @@ Html Level(double y, std::string_view label) {
 }
 
 // Centred under `x`, unless it would then stick out.
-Html LabelBelow(double x, int y, std::string_view label) {
+Html LabelBelow(double x, int drop, std::string_view label) {
   const std::string_view anchor = x < 6 ? "start" : x > 94 ? "end" : "middle";
-  return Markup(R"(<text class="{}" x="{}%" y="{}">{}</text>)", anchor, x, y, label);
+  return Markup(R"(<text class="{}" x="{}%" y="100%" dy="{}">{}</text>)", anchor, x, drop, label);
 }
 
 // The positive parts, with values that add up to 1.
@@ -102,8 +102,7 @@ Html Plot(std::span<const std::string> steps, std::string_view label, Html shape
   for (size_t step = 0; step < steps.size(); ++step) {
     const bool middle = step == steps.size() / 2;
     if (!middle && step != 0 && step + 1 != steps.size()) continue;
-    shapes +=
-        LabelBelow(StepAt(static_cast<double>(step) + 0.5, steps), kPlotHeight + 15, steps[step]);
+    shapes += LabelBelow(StepAt(static_cast<double>(step) + 0.5, steps), 15, steps[step]);
   }
   return Markup(R"(<div class="plot">{}</div>)", Svg(kPlotHeight, label, shapes));
 }
@@ -183,12 +182,12 @@ Html ShareBar(std::span<const Datum> parts) {
                "<title>{}: {}</title></rect>",
                Shade(colour), x, 100 * share, name, FormatShare(share));
     if (share >= kLeastLabelledShare) {
-      shapes.Add(R"(<text class="middle c{}" x="{}%" y="14">{}</text>)", Shade(colour),
+      shapes.Add(R"(<text class="middle c{}" x="{}%" y="13">{}</text>)", Shade(colour),
                  x + 50 * share, FormatShare(share));
     }
     x += 100 * share;
   }
-  return Svg(20, Listed(shares, FormatShare, ", "), shapes);
+  return Svg(18, Listed(shares, FormatShare, ", "), shapes);
 }
 
 Html ShareColumns(std::span<const std::string> steps, std::span<const Series> series) {
@@ -229,7 +228,7 @@ Html TrendLines(std::span<const std::string> steps, std::span<const Series> seri
 Html AxisLabels(const Axis& axis, FormatValue format) {
   Html labels;
   for (const double tick : axis.Ticks(kMostTicks))
-    labels += LabelBelow(axis.Percent(tick), 12, format(tick));
+    labels += LabelBelow(axis.Percent(tick), -4, format(tick));
   return Svg(16, "Axis", labels);
 }
 

@@ -5,15 +5,15 @@
 namespace seatrial {
 namespace {
 
-// The series' colours are Okabe and Ito's, with an olive for the yellow that white would hide.
+// The series' colours are Okabe and Ito's, with the blue a little lighter in the dark.
 constexpr std::string_view kSharedStyles = R"css(
 :root { color-scheme: light dark; --page: #f6f7f9; --card: #fff; --well: #f1f3f6; --line: #e0e4ea;
   --text: #1a2029; --muted: #5c6675; --link: #0b62a8; --bad: #b93a0e; --good: #0a7a58;
-  --mark: #fdeeba; --on-mark: #5f4500; --blue: #0072b2; --grey: #b4bcc8 }
+  --mark: #fdeeba; --on-mark: #5f4500; --blue: #0072b2; --grey: #c4c8ce; --on-grey: #10141a }
 @media (prefers-color-scheme: dark) {
   :root { --page: #0f1217; --card: #171b22; --well: #1f242d; --line: #2b323d; --text: #e3e7ed;
     --muted: #97a1b0; --link: #79b8f0; --bad: #ff9466; --good: #4cc9a0; --mark: #463810;
-    --on-mark: #fadf8e; --blue: #2079c4; --grey: #7d8898 }
+    --on-mark: #fadf8e; --blue: #2079c4; --grey: #4b525c; --on-grey: #fff }
 }
 * { box-sizing: border-box }
 body { margin: 0; background: var(--page); color: var(--text); overflow-wrap: anywhere;
@@ -36,9 +36,9 @@ thead th { color: var(--muted); font-size: 12px; vertical-align: bottom }
 .muted { color: var(--muted) }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 
-.c0 { --c: var(--blue); --on-c: #fff } .c1 { --c: #e69f00 } .c2 { --c: #1aab84 }
-.c3 { --c: #cc79a7 } .c4 { --c: #56b4e9 } .c5 { --c: #e06c14 } .c6 { --c: #a3a33a }
-.c7 { --c: var(--grey) }
+.c0 { --c: var(--blue); --on-c: #fff } .c1 { --c: #56b4e9 } .c2 { --c: #e69f00 }
+.c3 { --c: #009e73 } .c4 { --c: #cc79a7 } .c5 { --c: #d55e00 } .c6 { --c: #f0e442 }
+.c7 { --c: var(--grey); --on-c: var(--on-grey) }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; padding: 0; list-style: none;
   font-size: 12px }
 .swatch { display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 2px;
@@ -69,7 +69,6 @@ std::string Page(std::string_view title, Styles styles, const Html& body) {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
 {}
 <style>{}{}</style>
 <body>{}</body>

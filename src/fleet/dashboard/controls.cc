@@ -75,7 +75,7 @@ Html Controls(const View& view, const Catalog& catalog) {
     }
   }
   Html windows;
-  for (const int days : std::set{7, 30, View::kMostDays, view.days()}) {
+  for (const int days : std::set{7, 14, 30, View::kMostDays, view.days()}) {
     windows +=
         Tab(view.With({{"days", std::to_string(days)}}), Markup("{}", days), days == view.days());
   }

@@ -32,26 +32,26 @@ Html FirstSteps(const View& view) {
           "demo.db</pre></div>"));
 }
 
-std::string Framed(const View& view, bool both, const Html& sections) {
+Html Contents(const Figures& figures) {
+  Html links = Markup(R"(<a href="#findings">Findings</a><a href="#charts">Backends</a>)");
+  if (!figures.groups.empty())
+    links.Add(R"(<a href="#latency">Latency</a><a href="#trends">Trend</a>)");
+  return Markup(R"(<nav>{}<a href="#policy">Policy</a></nav>)", links);
+}
+
+// `links` go in the bar at the top, which stays in sight with its label.
+std::string Framed(const View& view, const Html& links, const Html& sections) {
   Html label;
   Html banner;
-  if (both) {
-    label = Markup(R"(<a href="{}">Show {} data</a>)",
-                   Link({{"data", view.simulated() ? "real" : "simulated"}}, ""),
-                   view.simulated() ? "real" : "simulated");
-  }
   if (view.simulated()) {
-    label = Markup(R"(<span class="badge">Simulated</span>{})", label);
-    banner =
-        Markup(R"(<p id="simulated"><b>Simulated data.</b> Every figure on this page was made )"
-               "up by <code>seatrial fleet simulate</code>. None was measured on a phone.</p>");
+    label.Add(R"(<span class="badge">Simulated</span>)");
+    banner.Add(R"(<p id="simulated"><b>Simulated data.</b> The telemetry on this page was made up )"
+               "by <code>seatrial fleet simulate</code>. None of it was measured on a phone.</p>");
   }
-  const Html body = Markup(
-      R"(<header id="top"><div><h1>seatrial <span class="muted">fleet</span></h1>{}<nav>)"
-      R"(<a href="#findings">Findings</a><a href="#charts">Backends</a><a href="#latency">Latency</a>)"
-      R"(<a href="#trends">Trend</a><a href="#policy">Policy</a></nav>)"
-      R"(<time class="muted">{}</time></div></header><main>{}{}</main>)",
-      label, FormatTime(view.now(), "%Y-%m-%d %H:%M UTC"), banner, sections);
+  const Html body =
+      Markup(R"(<header id="top"><div><h1>seatrial <span class="muted">fleet</span></h1>{}{})"
+             R"(<time class="muted">{}</time></div></header><main>{}{}</main>)",
+             label, links, FormatTime(view.now(), "%Y-%m-%d %H:%M UTC"), banner, sections);
   return Page(view.simulated() ? "seatrial fleet (simulated)" : "seatrial fleet", kDashboardStyles,
               body);
 }
@@ -68,14 +68,19 @@ Result<std::string> DashboardHtml(Store& store, const Findings& findings,
   const bool simulated = std::ranges::count(reach, true, &Reach::simulated) > 0;
   view.Default("data", simulated && !real ? "simulated" : "real");
   if (reach.empty())
-    return Framed(view, false, FirstSteps(view) += PolicySection(view, reach, published));
+    return Framed(view, {}, FirstSteps(view) += PolicySection(view, reach, published));
 
   SEATRIAL_ASSIGN(const Catalogs catalogs, ReadCatalogs(store, view));
   const Catalog& catalog = view.simulated() ? catalogs.simulated : catalogs.real;
   SettleModel(view, catalog);
   SEATRIAL_ASSIGN(const Figures figures, ReadFigures(store, view, catalog));
   const bool both = view.simulated() ? real : simulated;
-  return Framed(view, both,
+  Html links = Contents(figures);
+  if (both) {
+    const std::string other = view.simulated() ? "real" : "simulated";
+    links.Add(R"(<a href="{}">Show {} data</a>)", Link({{"data", other}}, ""), other);
+  }
+  return Framed(view, links,
                 Markup("{}{}{}{}", FindingsSection(view, findings, both), Controls(view, catalog),
                        ChartSections(view, figures), PolicySection(view, reach, published)));
 }

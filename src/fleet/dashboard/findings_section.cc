@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kMostShown = 50;
 constexpr size_t kMostUnfolded = 2;
 constexpr size_t kMostListed = 4;
+constexpr size_t kControlColour = 0;
 constexpr size_t kAlarmColour = 5;
 
 std::string PercentTick(double shift) { return shift == 0 ? "0" : Format("{:+g}%", shift * 100); }
@@ -30,11 +31,12 @@ Html Shifts(const Finding& finding) {
                   IntervalBar(axis, {text, colour, shift.size}, shift.interval), text);
   };
   Html rows = row(Markup("This backend"), finding.shift, kAlarmColour);
-  if (finding.cpu) rows += row(Markup("CPU control"), *finding.cpu, kGrey);
+  if (finding.cpu) rows += row(Markup("CPU control"), *finding.cpu, kControlColour);
   rows.Add(R"(<dt></dt><dd class="shift">{}<span class="muted">95% interval</span></dd>)",
            AxisLabels(axis, IsTime(finding.measure) ? PercentTick : PointsTick));
-  if (!finding.cpu) rows.Add(R"(<dt>CPU control</dt><dd class="muted">none</dd>)");
-  return rows;
+  if (finding.cpu) return rows;
+  return rows.Add(R"(<dt>CPU control</dt><dd class="muted">{}</dd>)",
+                  IsTime(finding.measure) ? "none" : "none: only times have one");
 }
 
 Html List(std::span<const std::string> texts) {
@@ -51,8 +53,8 @@ Html List(std::span<const std::string> texts) {
 
 Html Facts(const View& view, const Finding& finding) {
   Html facts = Shifts(finding);
-  facts.Add("<dt>{}</dt><dd>{}</dd>", IsTime(finding.measure) ? "Median install" : "Seen on",
-            FormatLevels(finding));
+  facts.Add("<dt>Went from</dt><dd>{}{}</dd>", FormatLevels(finding),
+            IsTime(finding.measure) ? " on the median install" : "");
   facts.Add("<dt>Installs</dt><dd>{} compared, {} affected{}</dd>", Grouped(finding.shift.installs),
             Grouped(finding.installs_affected),
             finding.cpu ? Format(", {} in the control", Grouped(finding.cpu->installs)) : "");

@@ -35,9 +35,9 @@ dt { color: var(--muted) }
 .finding[open] > summary::before { content: "▾" }
 .finding > summary > span { margin-left: auto; font-size: 13px; text-align: right }
 #findings > .finding { box-shadow: inset 3px 0 var(--bad) }
-.finding > div { display: grid; grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); gap: 12px 28px;
+.finding > div { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 12px 28px;
   margin: 0 16px 0 36px; padding: 12px 0 14px; border-top: 1px solid var(--line); font-size: 13px }
-.finding pre { margin-top: 6px }
+.finding pre { margin-top: 6px; text-indent: 8ch hanging each-line }
 .shift { display: grid; grid-template-columns: minmax(0, 1fr) 180px; gap: 0 14px; margin-bottom: -4px;
   font-variant-numeric: tabular-nums }
 .shift:has(.muted) { margin-bottom: 4px; font-size: 11px }
@@ -59,11 +59,15 @@ thead th:first-child { width: 150px }
 thead .number { width: 78px }
 .legend { margin-bottom: 10px }
 #left-out { margin-top: 8px }
+#share figure { display: grid; grid-template-rows: auto minmax(130px, 1fr) }
 #share figcaption { padding: 3px 0 0 48px }
+#share .plot { position: relative }
+#share .plot > .chart { position: absolute; width: calc(100% - 48px); height: calc(100% - 30px) }
+#latency thead { position: sticky; top: 47px; background: var(--card) }
 #latency thead .backend { width: 190px }
 #latency tbody { border-top: 1px solid var(--line) }
-#latency tbody th { vertical-align: top }
-#latency tbody td { padding-block: 0 }
+#latency tbody > tr > th { vertical-align: top; padding-top: 4px }
+#latency tbody > tr > * { padding-block: 2px }
 #latency .shape { padding-inline: 20px 12px }
 #latency .batches { color: var(--muted) }
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(260px, 100%), 1fr));
@@ -74,7 +78,7 @@ thead .number { width: 78px }
 
 @media (max-width: 900px) {
   #top > div, main { padding-inline: 12px }
-  #top > div { gap: 12px; justify-content: space-between }
+  #top > div { flex-wrap: wrap; gap: 0 12px; justify-content: space-between; font-size: 12px }
   #top > div > nav, #top time { display: none }
   .pad { padding: 12px }
   .split, #policy .split, .finding > div, .shift { grid-template-columns: minmax(0, 1fr) }
