@@ -53,7 +53,7 @@ thead th { color: var(--muted); font-size: 12px; vertical-align: bottom }
 .chart .fill { fill: var(--c) }
 .chart .part { fill: var(--c); stroke: var(--card) }
 .chart .part + text { fill: var(--on-c, #10141a); font-weight: 600 }
-.chart .area { fill: var(--c); fill-opacity: .7 }
+.chart .area { fill: var(--c); fill-opacity: .85 }
 .chart .line { fill: none; stroke: var(--c); stroke-width: 1.75; stroke-linecap: round }
 .chart .hover { fill: var(--text); fill-opacity: 0 }
 .chart .hover:hover { fill-opacity: .08 }

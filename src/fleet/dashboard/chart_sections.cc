@@ -24,14 +24,10 @@ std::string ShortMicros(double micros) {
 Html DrillDown(const View& view, const std::string& value) {
   const Facet& facet = view.by();
   const size_t place = &facet - kFacets.data();
-  for (size_t i = 1; i < kFacets.size(); ++i) {
-    const Facet& next = kFacets[(place + i) % kFacets.size()];
-    if (view.Get(next.parameter)) continue;
-    return Markup(R"(<a href="{}">{}</a>)",
-                  view.With({{facet.parameter, value}, {"by", next.parameter}}),
-                  Name(facet, value));
-  }
-  return Markup(R"(<a href="{}">{}</a>)", view.With({{facet.parameter, value}}),
+  size_t next = (place + 1) % kFacets.size();
+  while (next != place && view.Get(kFacets[next].parameter)) next = (next + 1) % kFacets.size();
+  return Markup(R"(<a href="{}" title="{}">{}</a>)",
+                view.With({{facet.parameter, value}, {"by", kFacets[next].parameter}}), value,
                 Name(facet, value));
 }
 

@@ -33,7 +33,7 @@ dt { color: var(--muted) }
 .finding > summary { display: flex; align-items: baseline; gap: 2px 10px; padding: 10px 16px }
 .finding > summary::before { content: "▸"; flex: none; width: 10px; color: var(--muted) }
 .finding[open] > summary::before { content: "▾" }
-.finding > summary > span { margin-left: auto; font-size: 13px; text-align: right }
+.finding > summary > span { flex: none; max-width: 40%; margin-left: auto; font-size: 13px; text-align: right }
 #findings > .finding { box-shadow: inset 3px 0 var(--bad) }
 .finding > div { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 12px 28px;
   margin: 0 16px 0 36px; padding: 12px 0 14px; border-top: 1px solid var(--line); font-size: 13px }
@@ -53,6 +53,9 @@ dt { color: var(--muted) }
 p#share { margin-top: 16px }
 
 table, figcaption, #left-out { font-size: 13px }
+table { align-self: start }
+th > a, figcaption > a, .links > a { display: block; overflow: hidden; white-space: nowrap;
+  text-overflow: ellipsis }
 tr > th:first-child { padding-left: 0 }
 tr > :last-child { padding-right: 0 }
 thead th:first-child { width: 150px }
@@ -76,12 +79,15 @@ thead .number { width: 78px }
 #policy .split { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) }
 #policy .legend { margin: 0 0 4px 48px }
 
+@media (max-width: 1150px) {
+  .finding > div { grid-template-columns: minmax(0, 1fr) }
+}
 @media (max-width: 900px) {
   #top > div, main { padding-inline: 12px }
   #top > div { flex-wrap: wrap; gap: 0 12px; justify-content: space-between; font-size: 12px }
   #top > div > nav, #top time { display: none }
   .pad { padding: 12px }
-  .split, #policy .split, .finding > div, .shift { grid-template-columns: minmax(0, 1fr) }
+  .split, #policy .split, .shift { grid-template-columns: minmax(0, 1fr) }
   dl { grid-template-columns: 92px minmax(0, 1fr); column-gap: 8px }
   .finding > summary { display: block; padding: 10px 12px 10px 30px; position: relative }
   .finding > summary::before { position: absolute; left: 13px }

@@ -13,6 +13,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from support.command import seatrial
 from support.fleet import DAY, UNLIMITED, Server, batch, histogram, row, serve
+from support.processes import eventually
 from support.report import Json
 
 CPU = "cpu:threads=4"
@@ -269,10 +270,9 @@ def test_the_rule_on_the_page_can_be_signed_and_its_spread_followed(
         assert outcome.status == 0, outcome.stderr
         assert server.publish(signed).status // 100 == 2
         post(server, (batch(opened=ago(1), policy=version) for version in (2, 2, 1, 0)))
-
-    # A new server has no findings in its cache.
-    with serve(tmp_path / "fleet.db", "--listen", server.url.removeprefix("http://")) as server:
-        page.goto(server.url)
+        # The server keeps its findings for a moment.
+        eventually(lambda: "No findings" in server.get("/").text, 120)
+        page.reload()
     assert page.locator("h2").first.inner_text() == "No findings"
     assert "denies it already" in (page.locator("#notices").text_content() or "")
     told = facts(page.locator("#policy"))
