@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from support.clickhouse import CLUSTER, PASSWORD, USER, Cluster, Shard, two_shards
+from support.clickhouse import CLUSTER, MIRROR, PASSWORD, USER, Cluster, Shard, two_shards
 from support.command import Environment, Outcome, seatrial
 from support.current_clickhouse import current_clickhouse
 from support.fleet import UNLIMITED, batch, serve
@@ -50,6 +51,23 @@ def test_a_shard_that_comes_back_without_tables_gets_them(cluster: Cluster) -> N
     assert "does not exist" in read(cluster.url("late")).error(2)
     assert write(cluster.url("late")).status == 0
     assert tables(late, "late") == tables(cluster.shards[0], "late")
+
+
+def test_a_server_that_started_without_a_replica_takes_it_in(cluster: Cluster) -> None:
+    url, late, body = cluster.url("mirrored", MIRROR), cluster.shards[0], batch()
+    with ExitStack() as stack:
+        stack.callback(late.start)
+        assert write(url).status == 0
+        cluster.shards[1].query("INSERT INTO mirrored.policies VALUES (3, 'three')")
+        late.query("DROP DATABASE mirrored")
+        late.kill()
+        server = stack.enter_context(serve(url, *UNLIMITED))
+        assert server.summary()["batches"] > 0
+        assert server.get("/v1/policy").text == "three"
+        assert server.post(body).status == 503
+        late.start()
+        assert eventually(lambda: server.post(body).status == 204)
+        assert late.query("SELECT count() FROM mirrored.readings FINAL") == "1"
 
 
 def test_a_host_that_lacks_the_policy_catches_up(cluster: Cluster) -> None:

@@ -17,6 +17,8 @@ from support.processes import eventually
 UNPACKED = ROOT / "build/clickhouse"
 SERVER = UNPACKED / "usr/sbin/clickhouse-server"
 CLUSTER = "pair"
+# The same hosts, as the replicas of one shard.
+MIRROR = "mirror"
 # A second user. `default` has no password.
 USER, PASSWORD = "guarded", "correct horse"
 
@@ -31,9 +33,12 @@ _CONFIG = """<yandex>
   <timezone>UTC</timezone>
   <mark_cache_size>67108864</mark_cache_size>
   <users_config>{folder}/users.xml</users_config>
-  <remote_servers><{cluster}>{shards}</{cluster}></remote_servers>
+  <remote_servers>
+    <{cluster}><shard>{hosts[0]}</shard><shard>{hosts[1]}</shard></{cluster}>
+    <{mirror}><shard>{hosts[0]}{hosts[1]}</shard></{mirror}>
+  </remote_servers>
 </yandex>"""
-_SHARD = "<shard><replica><host>127.0.0.1</host><port>{}</port></replica></shard>"
+_HOST = "<replica><host>127.0.0.1</host><port>{}</port></replica>"
 _ACCESS = "<networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>"
 _USERS = f"""<yandex>
   <profiles><default>
@@ -64,7 +69,8 @@ class Shard:
                 http_port=http_port,
                 tcp_port=tcp_port,
                 cluster=CLUSTER,
-                shards="".join(map(_SHARD.format, tcp_ports)),
+                mirror=MIRROR,
+                hosts=[_HOST.format(port) for port in tcp_ports],
             )
         )
 
@@ -113,9 +119,9 @@ class Cluster:
             Shard(folder / f"shard{i}", ports[i], ports[2 + i], ports[2:]) for i in (0, 1)
         ]
 
-    def url(self, database: str) -> str:
+    def url(self, database: str, cluster: str = CLUSTER) -> str:
         hosts = ",".join(shard.address for shard in self.shards)
-        return f"clickhouse://{hosts}/{database}?cluster={CLUSTER}"
+        return f"clickhouse://{hosts}/{database}?cluster={cluster}"
 
     def start(self) -> None:
         for shard in self.shards:

@@ -33,7 +33,7 @@ TEST(ClickHouseAddressTest, ReadsACluster) {
 }
 
 TEST(ClickHouseAddressTest, NamesWhatIsWrong) {
-  const std::pair<std::string, std::string> cases[] = {
+  const auto cases = std::to_array<std::pair<std::string, std::string>>({
       {"http://a:1/d", "another scheme"},
       {"clickhouse://", "HTTP port"},
       {"clickhouse://a/d", "HTTP port"},
@@ -51,7 +51,7 @@ TEST(ClickHouseAddressTest, NamesWhatIsWrong) {
       {"clickhouse://a:1/d?secure=1", "only parameter"},
       {"clickhouse://a:1/d?cluster=c&cluster=e", "only parameter"},
       {"clickhouse://me\r\nx@a:1/d", "USER is"},
-  };
+  });
   for (const auto& [url, cause] : cases) EXPECT_THAT(ParseAddress(url), IsBadInput(cause)) << url;
 }
 
@@ -105,7 +105,7 @@ class RowStreamTest : public testing::Test {
   RowStream NewStream() {
     seen_.clear();
     return RowStream(EachRow<std::string, std::optional<int64_t>, std::vector<int16_t>>(
-        [this](auto... columns) { seen_.emplace_back(columns...); }));
+        [this](const auto&... columns) { seen_.emplace_back(columns...); }));
   }
 
   const std::vector<Row> rows_ = {

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kLongestCause = 400;
 
 // They overrule the user's profile. 18.16 and current releases both know each of them.
-constexpr std::pair<const char*, const char*> kSettings[] = {
+constexpr auto kSettings = std::to_array<std::pair<const char*, const char*>>({
     // Success means that the shards have the rows, and not that they are queued.
     {"insert_distributed_sync", "1"},
     // The whole answer or none. ClickHouse holds it back, on disk if it is long, until it is sure.
@@ -28,7 +28,7 @@ constexpr std::pair<const char*, const char*> kSettings[] = {
     {"max_bytes_before_external_group_by", "1000000000"},
     {"max_bytes_before_external_sort", "1000000000"},
     {"distributed_aggregation_memory_efficient", "1"},
-};
+});
 
 bool IsPrintable(char c) { return c >= ' ' && c <= '~'; }
 
@@ -74,7 +74,7 @@ Result<> Host::Select(std::string_view query, const RowHandler& handler, Nanos t
 
 Result<> Host::Send(HttpRequest request, Nanos timeout, const RowHandler& handler) const {
   request.method = "POST";
-  request.query.insert(std::begin(kSettings), std::end(kSettings));
+  request.query.insert(kSettings.begin(), kSettings.end());
   request.headers = {{"content-type", "application/octet-stream"}, {"x-clickhouse-user", user_}};
   if (!password_.empty()) request.headers["x-clickhouse-key"] = password_;
 

@@ -11,9 +11,9 @@ namespace seatrial::clickhouse {
 namespace {
 
 // In the order of Dimension.
-constexpr std::string_view kDimensions[] = {
-    "name",         "backend", "stage", "soc", "device", "toString(api)", "toString(simulated)",
-    "toString(day)"};
+constexpr auto kDimensions =
+    std::to_array<std::string_view>({"name", "backend", "stage", "soc", "device", "toString(api)",
+                                     "toString(simulated)", "toString(day)"});
 
 std::string_view TextOf(Dimension dimension) { return kDimensions[static_cast<size_t>(dimension)]; }
 

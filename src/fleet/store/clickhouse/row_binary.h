@@ -7,7 +7,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -82,7 +81,7 @@ class RowReader {
     if constexpr (std::is_same_v<T, bool>) {
       value = rest_.front() != 0;
     } else {
-      std::memcpy(&value, rest_.data(), sizeof value);
+      rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
     }
     rest_.remove_prefix(sizeof value);
     return true;

@@ -12,7 +12,7 @@ constexpr uint32_t kFormat = 1;
 // A view of constants, which unlike a table with a row comes to be in one step.
 constexpr std::string_view kFormatView = "seatrial_format";
 
-constexpr Column kReadingColumns[] = {
+constexpr auto kReadingColumns = std::to_array<Column>({
     {"day", "Int32"},
     {"install", "FixedString(16)"},
     {"batch", "FixedString(16)"},
@@ -41,20 +41,30 @@ constexpr Column kReadingColumns[] = {
     {"runs", "UInt64"},
     {"buckets", "Array(Int16)"},
     {"weights", "Array(UInt16)"},
-};
+});
 static_assert(kTimedCount == 4 && kMishapCount == 6 && Reading::kWeight <= UINT16_MAX);
 
-constexpr Column kKeyColumns[] = {
-    {"day", "Int32"},           {"key_id", "Int64"},  {"name", "String"},
-    {"model", "String"},        {"variant", "Int32"}, {"runtime", "String"},
-    {"backend", "String"},      {"stage", "String"},  {"soc", "String"},
-    {"manufacturer", "String"}, {"device", "String"}, {"api", "Int32"},
-    {"fingerprint", "String"},  {"driver", "String"}, {"simulated", "UInt8"},
-};
+constexpr auto kKeyColumns = std::to_array<Column>({
+    {"day", "Int32"},
+    {"key_id", "Int64"},
+    {"name", "String"},
+    {"model", "String"},
+    {"variant", "Int32"},
+    {"runtime", "String"},
+    {"backend", "String"},
+    {"stage", "String"},
+    {"soc", "String"},
+    {"manufacturer", "String"},
+    {"device", "String"},
+    {"api", "Int32"},
+    {"fingerprint", "String"},
+    {"driver", "String"},
+    {"simulated", "UInt8"},
+});
 
-constexpr Column kPolicyColumns[] = {{"version", "Int64"}, {"text", "String"}};
+constexpr auto kPolicyColumns = std::to_array<Column>({{"version", "Int64"}, {"text", "String"}});
 
-constexpr const Table* kTables[] = {&kReadings, &kKeys, &kPolicies};
+constexpr auto kTables = std::to_array<const Table*>({&kReadings, &kKeys, &kPolicies});
 
 // Each column's type, by table and then name.
 using Catalog = std::map<std::string, std::map<std::string, std::string>, std::less<>>;
