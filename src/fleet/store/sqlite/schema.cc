@@ -44,11 +44,12 @@ CREATE TABLE policies (version INTEGER PRIMARY KEY, file BLOB);
 CREATE TABLE ping (filler BLOB);  -- Written and emptied, to see whether the disk has room again.
 )";
 
-// FULL syncs the log at every commit; on macOS only `fullfsync` reaches the disk.
+// FULL syncs the log at every commit; on macOS only `fullfsync` reaches the disk. A larger cache
+// is slower, since a commit that split a page walks all of it. Rare checkpoints write less.
 constexpr const char* kSettings = R"(
 PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON;
-PRAGMA cache_size = -65536;
+PRAGMA cache_size = -16384;
 PRAGMA wal_autocheckpoint = 16384;
 PRAGMA journal_size_limit = 134217728;
 )";
