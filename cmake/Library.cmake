@@ -32,10 +32,19 @@ function(seatrial_shrink room)
   list(REMOVE_ITEM sources "" ${ARGN})
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/${room}/ REGEX "^[^/]")
   set_property(SOURCE ${sources} TARGET_DIRECTORY seatrial_${room}
-    APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Oz>)
+    APPEND PROPERTY COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-Oz;${seatrial_lto}>")
 endfunction()
 
 if(NOT SEATRIAL_SANITIZED)
+  # Only the library is optimised at link time, which is slow. Programs use the plain code that a
+  # fat object also holds.
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag("-Werror -flto -ffat-lto-objects" SEATRIAL_HAS_FAT_LTO)
+  if(SEATRIAL_HAS_FAT_LTO)
+    set(seatrial_lto -flto -ffat-lto-objects)
+    target_link_options(seatrial_settings INTERFACE
+      "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,seatrial_shared>,-flto=auto;-Oz,-fno-lto>")
+  endif()
   seatrial_shrink(base hash.cc)
   seatrial_shrink(model element_type.cc tensor.cc)
   seatrial_shrink(trial synthetic_inputs.cc tensor_gap.cc)

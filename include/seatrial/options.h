@@ -92,7 +92,7 @@ struct Options {
   std::string signature;  // Empty for "serving_default", or else the first.
   // For inputs with free dimensions, by name.
   std::map<std::string, std::vector<int32_t>> shapes;
-  // The version of the GPU driver's package, where it updates apart from the OS.
+  // The version of the GPU driver's package, where it updates apart from the OS. Up to 256 bytes.
   std::string driver_version;
   // For the weight and shader caches of all the models in the state folder.
   uint64_t cache_limit_bytes = uint64_t{256} << 20;

@@ -15,9 +15,9 @@ namespace {
 constexpr size_t kLongestText = 256;
 constexpr size_t kLongestName = 64;
 constexpr size_t kLongestStage = 32;
-constexpr size_t kMostRows = 256;
+constexpr size_t kMostRows = Batch::kMostRows;
 constexpr size_t kMostSeriesInRow = 64;
-constexpr size_t kMostSeries = 1024;
+constexpr size_t kMostSeries = Batch::kMostSeries;
 constexpr int kHighestApi = 10'000;
 constexpr int kHighestVariant = 255;
 constexpr int64_t kHighestPolicy = int64_t{1} << 53;

@@ -44,6 +44,8 @@ Result<> CheckPatternFor(std::string_view attribute, const YamlNode& pattern) {
   if (attribute == "api" && !MatchesSomeApiLevel(text)) {
     return BadInput("'{}' matches no API level; write 33, [31, 33] or \">=31 <34\"", text);
   }
+  if (attribute == "runtime" && text[0] >= '0' && text[0] <= '9')
+    return BadInput("a runtime begins with its engine; write \"litert {0}\" or \"={0}\"", text);
   return {};
 }
 

@@ -178,6 +178,8 @@ class Prober {
 
   // The attempt is on disk before `work` begins, in case it takes the whole app down.
   Result<> Recorded(const std::function<Result<>()>& work) {
+    shift_.before_step();
+    if (shift_.cancellation->requested()) return Fail(ErrorCode::kCancelled, "cancelled");
     if (Now() >= setup_.stop_at) return Fail(ErrorCode::kCancelled, "out of time");
     progress_.unfinished += kLostStep;
     SEATRIAL_TRY(slot_.SaveProgress(wire::Encode(progress_)));

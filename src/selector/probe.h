@@ -16,6 +16,8 @@ struct ProbeShift {
   int64_t invocations = 0;
   // After each runner process, with all that is known of its backend.
   std::function<void(const Evidence&)> on_step = [](const Evidence&) {};
+  // Before each runner process. It may request the cancellation.
+  std::function<void()> before_step = [] {};
 };
 
 struct ProbeOutcome {

@@ -257,6 +257,7 @@ Result<> Selector::Reset() {
 }
 
 Selection Selector::selection() const {
+  if (settings_->policy->has_news()) settings_->RefreshPolicy();
   const int64_t policy_version = settings_->policy->version();
   const std::lock_guard lock(mutex_);
   Selection selection = selection_;

@@ -26,7 +26,7 @@ void Selector::WaitForProbe() {
 }
 
 void Selector::RunProbe(const Cancellation& cancellation) {
-  edition_probed_ = settings_->RefreshPolicy();
+  const int edition = edition_probed_ = settings_->RefreshPolicy();
   if (!settings_->platform.launcher || settings_->options.state_folder.empty()) {
     settings_->Log("no probe: it needs a runner and a state folder");
     return;
@@ -34,7 +34,9 @@ void Selector::RunProbe(const Cancellation& cancellation) {
   for (Logbook& variant : variants_) {
     const ProbeShift shift{
         &cancellation, &probe_time_left_, logbook_->ExpectedInvocations(),
-        [&](const Evidence& evidence) { variant.reporter().RecordProbeStep(evidence); }};
+        [&](const Evidence& evidence) { variant.reporter().RecordProbeStep(evidence); },
+        // An idle model's worker is asleep, and would not notice.
+        [this] { FollowPolicy(); }};
     const Result<ProbeOutcome> outcome = Probe(*variant.subject(), shift);
     if (!outcome) {
       if (cancellation.requested()) return;
@@ -44,6 +46,7 @@ void Selector::RunProbe(const Cancellation& cancellation) {
       return;
     }
     if (outcome->measured) worker_->Post([this] { Report(); });
+    if (settings_->RefreshPolicy() != edition) return FollowPolicy();
     if (&variant == logbook_) {
       Offer(outcome->verdict,
             outcome->measured ? Selection::Source::kProbe : Selection::Source::kStored);
@@ -58,6 +61,8 @@ void Selector::Offer(const Verdict& verdict, Selection::Source source) {
   if (verdict.by_policy) source = Source::kPolicy;
   {
     const std::lock_guard lock(mutex_);
+    // One that was never taken is of an earlier policy.
+    if (offer_) worker_->Post([stale = std::move(offer_)] { stale->Retire(); });
     const bool on_baseline = selection_.source == Source::kBaseline;
     const bool policy_bears = verdict.by_policy || selection_.source == Source::kPolicy;
     if (!backend && on_baseline) selection_.reason = verdict.reason;

@@ -21,6 +21,7 @@ Result<> CheckRanges(const Options& options) {
   }
   if (options.telemetry.batch_interval.count() < 0)
     return BadInput("telemetry.batch_interval is negative");
+  if (options.driver_version.size() > 256) return BadInput("driver_version is over 256 bytes");
   const std::string& name = options.telemetry.model_name;
   const auto is_plain = [](char c) {
     return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '.' ||

@@ -32,6 +32,15 @@ void DropUnknowns(nlohmann::json& object) {
   });
 }
 
+// Every number of ours is whole, and converting a huge fraction to one is undefined. As null, it is
+// an error in a field that we read, and no matter in any other.
+void NullFractions(nlohmann::json& json, int depth) {  // NOLINT(misc-no-recursion): it is bounded.
+  constexpr int kDeepestField = 6;
+  if (json.is_number_float()) json = nullptr;
+  if (!json.is_structured() || depth == kDeepestField) return;
+  for (nlohmann::json& child : json) NullFractions(child, depth + 1);
+}
+
 }  // namespace
 
 void MergeRow(std::vector<TelemetryRow>& rows, const TelemetryRow& row) {
@@ -57,7 +66,8 @@ std::string EncodeBatch(const Batch& batch) {
 
 std::optional<Batch> DecodeBatch(std::string_view json) {
   try {
-    const nlohmann::json parsed = nlohmann::json::parse(json);
+    nlohmann::json parsed = nlohmann::json::parse(json);
+    NullFractions(parsed, 0);
     if (parsed.at("format").get<std::string>() != kFormat) return std::nullopt;
     return parsed.get<Batch>();
   } catch (const nlohmann::json::exception&) {

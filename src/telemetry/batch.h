@@ -40,6 +40,9 @@ struct TelemetryRow {
 };
 
 struct Batch {
+  static constexpr size_t kMostRows = 256;
+  static constexpr size_t kMostSeries = 1024;  // Over all the rows.
+
   std::string id;       // Random, so that a server can count a retried batch once.
   std::string install;  // Random, and replaced every 30 days.
   int64_t opened = 0;   // Seconds since 1970.

@@ -9,8 +9,8 @@ namespace {
 // So strict that no path, prompt or address can pass for a stage.
 bool IsStageName(std::string_view name) {
   constexpr size_t kLongest = 32;
-  const bool reserved =
-      name == Recorder::kInference || name == "cold_start" || name.starts_with("probe_");
+  const bool reserved = name == Recorder::kInference || name == "cold_start" || name == "control" ||
+                        name.starts_with("probe_");
   return !name.empty() && name.size() <= kLongest && !reserved &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
 }

@@ -20,29 +20,33 @@ bool IsPast(int64_t start, int64_t span, int64_t now) {
   return start <= now - span || start > now + 24 * kHour;
 }
 
+// Nothing if that would be more than a server takes.
+std::optional<std::string> EncodeWith(Batch batch, std::span<const TelemetryRow> rows) {
+  for (const TelemetryRow& row : rows) MergeRow(batch.rows, row);
+  size_t series = 0;
+  for (const TelemetryRow& row : batch.rows) series += row.timings_us.size();
+  if (batch.rows.size() > Batch::kMostRows || series > Batch::kMostSeries) return std::nullopt;
+  std::string json = EncodeBatch(batch);
+  return json.size() <= Spool::kMaxBatchBytes ? std::optional(std::move(json)) : std::nullopt;
+}
+
 }  // namespace
 
 Result<> Spool::Add(std::span<const TelemetryRow> rows, int64_t now) const {
   SEATRIAL_TRY(MakeFolder(folder_));
   SEATRIAL_ASSIGN(const FileLock lock, FileLock::Take(folder_, kSecond));
   SEATRIAL_ASSIGN(const std::string install, InstallId(now));
-  const auto with_rows = [&](Batch batch) {
-    for (const TelemetryRow& row : rows) MergeRow(batch.rows, row);
-    return EncodeBatch(batch);
-  };
 
   if (const std::optional<Batch> open = LoadOpenBatch()) {
     if (open->install == install && open->origin == origin_) {
-      const std::string merged = with_rows(*open);
-      if (merged.size() <= kMaxBatchBytes)
-        return WriteSealed(folder_ + kOpenName, kBatchFormat, merged);
+      if (const std::optional<std::string> merged = EncodeWith(*open, rows))
+        return WriteSealed(folder_ + kOpenName, kBatchFormat, *merged);
     }
     SEATRIAL_TRY(Close(*open, now));
   }
-  const std::string fresh = with_rows({RandomId(), install, now, origin_});
-  if (fresh.size() > kMaxBatchBytes)
-    return BadInput("{} bytes are too many for a batch", fresh.size());
-  return WriteSealed(folder_ + kOpenName, kBatchFormat, fresh);
+  const std::optional<std::string> fresh = EncodeWith({RandomId(), install, now, origin_}, rows);
+  if (!fresh) return BadInput("the rows are too many for a batch");
+  return WriteSealed(folder_ + kOpenName, kBatchFormat, *fresh);
 }
 
 void Spool::Deliver(const std::function<bool(std::string_view)>& send, int64_t interval,

@@ -29,6 +29,7 @@ target_compile_definitions(c_api_test PRIVATE _XOPEN_SOURCE=700
   DIGITS="${digits}" RUNTIME="${runtime}" RUNNER="$<TARGET_FILE:c_runner>"
   VERSION="${PROJECT_VERSION}")
 foreach(case OpensEachKindOfFile DescribesTensors StoresTheProbesChoice OpensTheLightestVariantFirst
-    SuggestsLongerFramesWhenHot SendsTelemetry RefusesBadOptions RefusesBadFiles RefusesBadCalls)
+    SuggestsLongerFramesWhenHot SendsTelemetry FollowsAPolicy RefusesBadOptions RefusesBadFiles
+    RefusesBadCalls)
   add_test(NAME CApi.${case} COMMAND c_api_test ${case})
 endforeach()

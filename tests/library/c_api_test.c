@@ -210,6 +210,33 @@ static void RefusesBadFiles(void) {
   seatrial_options_destroy(without_runtime);
 }
 
+static void FollowsAPolicy(void) {
+  // Version 3 for the app "ours" allows the CPU. Every later release must still read it.
+  static const char kKey[] = "seatrial.public-key/1:_aYigdaTJLYtglRy3cxHwYYBs3cdWXWIORCcSsw0_Ew";
+  static const char kPolicy[] =
+      "seatrial.policy/1:Af2mIoHWkyS2LYJUct3MR8GGAbN3HVl1iDkQnErMNPxMeyJhcHAiOiJvdXJzIiwiZXhwaX"
+      "JlcyI6MzI0NzIyMzAzOTksInJ1bGVzIjpbeyJhbGxvdyI6ImNwdSIsImlkIjoiYSIsInJlYXNvbiI6ImIifV0sIn"
+      "ZlcnNpb24iOjN9wm0QmZY-2vGN8T_7p0sFdd2V2q_H0aJdmJo-dc1IIpMm814_0E2WazF9K98ki2nGxquzi9Mdy_"
+      "gkPBOaO07MBQ";
+  int64_t version = 0;
+  OK(seatrial_options_set_text(options, SEATRIAL_PROBE_RUNNER, RUNNER));
+  OK(seatrial_options_set_text(options, SEATRIAL_POLICY_KEY, kKey));
+  REFUSED(seatrial_install_policy(options, kPolicy, strlen(kPolicy), &version));
+  OK(seatrial_options_set_text(options, SEATRIAL_POLICY_APP, "ours"));
+  REFUSED(seatrial_install_policy(options, NULL, 1, &version));
+  REFUSED(seatrial_install_policy(NULL, kPolicy, strlen(kPolicy), &version));
+  seatrial_model* model = Open(kFloatModel);
+  OK(seatrial_install_policy(options, kPolicy, strlen(kPolicy), &version));
+  OK(seatrial_install_policy(options, kPolicy, strlen(kPolicy), NULL));
+  OK(seatrial_wait_for_probe(model));
+  CheckSelection(model, SEATRIAL_SOURCE_POLICY, 0);
+  seatrial_selection* selection = NULL;
+  OK(seatrial_get_selection(model, &selection));
+  CHECK(version == 3 && selection->policy_version == 3);
+  seatrial_selection_destroy(selection);
+  seatrial_close(model);
+}
+
 static void RefusesBadCalls(void) {
   seatrial_selection* selection = NULL;
   seatrial_recent_times times;
@@ -258,6 +285,7 @@ static const struct {
               CASE(OpensTheLightestVariantFirst),
               CASE(SuggestsLongerFramesWhenHot),
               CASE(SendsTelemetry),
+              CASE(FollowsAPolicy),
               CASE(RefusesBadOptions),
               CASE(RefusesBadFiles),
               CASE(RefusesBadCalls)};

@@ -42,20 +42,26 @@ std::optional<TimePair> PairOf(const Stint& before, const Stint& after, Timed ti
   return TimePair{*was, *is};
 }
 
-// Each series is compared only with itself: the guard's runs are colder than the app's.
-std::optional<Control> ControlOf(uint32_t install, const Stint& before, const Stint& after) {
-  Control control{install, 0, std::numeric_limits<float>::max()};
+// Each series is compared only with itself: the guard's runs are colder than the app's. The result
+// has their mean change, and ends at the best of their times.
+std::optional<TimePair> CpuLatencyOf(const Stint& before, const Stint& after) {
+  float best = std::numeric_limits<float>::max();
+  float change = 0;
   float series = 0;
   for (const Timed timed : {Timed::kLatency, Timed::kControl, Timed::kProbe}) {
     const std::optional<TimePair> pair = PairOf(before, after, timed);
     if (!pair) continue;
-    control.log_ratio += pair->after - pair->before;
-    control.after = std::min(control.after, pair->after);
+    change += pair->after - pair->before;
+    best = std::min(best, pair->after);
     ++series;
   }
   if (series == 0) return std::nullopt;
-  control.log_ratio /= series;
-  return control;
+  return TimePair{best - change / series, best};
+}
+
+bool WasProbed(const Stint& stint) {
+  return stint.log_medians[static_cast<size_t>(Timed::kProbe)] ||
+         !stint.log_medians[static_cast<size_t>(Timed::kLatency)];
 }
 
 }  // namespace
@@ -99,52 +105,67 @@ void CohortBuilder::AddInstall(std::span<const Stint> stints) {
     return std::tuple(entry.facts->line, entry.stint->first, entry.stint->last);
   };
   std::ranges::sort(entries_, {}, order);
-  for (size_t i = 1; i < entries_.size(); ++i) {
-    const Entry& before = entries_[i - 1];
-    const Entry& after = entries_[i];
-    if (before.facts->line == after.facts->line && order(before) != order(after))
-      Cross(before, after);
+  // After a rollback, the version that was last in use is not the one that came last.
+  const Entry* in_use = nullptr;
+  for (Entry& entry : entries_) {
+    if (in_use != nullptr && in_use->facts->line != entry.facts->line) in_use = nullptr;
+    if (in_use != nullptr && order(*in_use) != order(entry)) {
+      entry.before = in_use;
+      Cross(entry, entry);
+      if (in_use->before != nullptr) Cross(*in_use, entry);
+    }
+    if (in_use == nullptr || entry.stint->last >= in_use->stint->last) in_use = &entry;
   }
 }
 
-void CohortBuilder::Cross(const Entry& before, const Entry& after) {
+// From the entry that `successor` took over from.
+void CohortBuilder::Cross(const Entry& successor, const Entry& after) {
+  const Entry& before = *successor.before;
+  const bool skips_one = &successor != &after;
   const std::optional<Change> change = ChangeBetween(*before.facts->key, *after.facts->key);
   if (!change) return;
-  std::vector<Crossing>& crossings = after.facts->tallies[static_cast<size_t>(*change)]->crossings;
+  if (skips_one && ChangeBetween(*successor.facts->key, *after.facts->key) != change) return;
+  std::vector<Crossing>& crossings =
+      after.facts->tallies[static_cast<size_t>(*change)]->crossings[skips_one ? 1 : 0];
   if (!crossings.empty() && crossings.back().install == installs_) return;
 
   const Stint& was = *before.stint;
   const Stint& is = *after.stint;
-  Crossing crossing{installs_,
-                    before.facts->key,
-                    after.facts->key,
-                    {PairOf(was, is, Timed::kLatency), PairOf(was, is, Timed::kColdStart)}};
+  Crossing crossing{.install = installs_,
+                    .from = before.facts->key,
+                    .to = after.facts->key,
+                    .times = {PairOf(was, is, Timed::kLatency), PairOf(was, is, Timed::kColdStart)},
+                    .probed_only_after = WasProbed(is) && !WasProbed(was)};
   // Otherwise a version would look worse only for having been in use longer.
-  const int64_t equal_time = is.first + std::max<int64_t>(is.first - was.first, 1);
+  const int64_t equal_time = is.first + std::max<int64_t>(successor.stint->first - was.first, 1);
   for (size_t m = 0; m < kMishapCount; ++m) {
     crossing.mishaps_before[m] = was.mishaps[m].has_value();
     crossing.mishaps_after[m] = is.mishaps[m] && *is.mishaps[m] < equal_time;
   }
   crossings.push_back(crossing);
-
-  const std::optional<Control> control =
-      after.facts->is_baseline ? ControlOf(installs_, was, is) : std::nullopt;
-  if (control) ControlsFor(*after.facts->key, *change).push_back(*control);
+  if (!after.facts->is_baseline) return;
+  ControlsFor(*after.facts->key, *change, skips_one)
+      .push_back({installs_, {CpuLatencyOf(was, is), PairOf(was, is, Timed::kColdStart)}});
 }
 
-std::vector<Control>& CohortBuilder::ControlsFor(const FleetKey& key, Change change) {
+std::vector<Control>& CohortBuilder::ControlsFor(const FleetKey& key, Change change,
+                                                 bool skips_one) {
   return controls_[{key.soc, key.device, key.name, key.variant, key.simulated, change,
-                    VersionIn(key, change)}];
+                    VersionIn(key, change), skips_one}];
 }
 
 std::vector<Cohort> CohortBuilder::TakeCohorts() {
   std::vector<Cohort> cohorts;
   for (auto& [which, tally] : tallies_) {
-    if (tally.crossings.empty()) continue;
-    const Change change = std::get<Change>(which);
-    const FleetKey& key = *tally.crossings.front().to;
-    cohorts.push_back({change, IsBaseline(key.backend), std::exchange(tally.crossings, {}),
-                       &ControlsFor(key, change), tally.installs});
+    const size_t destination = cohorts.size();
+    for (const bool skips_one : {false, true}) {
+      std::vector<Crossing>& crossings = tally.crossings[skips_one ? 1 : 0];
+      if (crossings.empty()) continue;
+      const Change change = std::get<Change>(which);
+      const FleetKey& key = *crossings.front().to;
+      cohorts.push_back({change, skips_one, IsBaseline(key.backend), std::exchange(crossings, {}),
+                         &ControlsFor(key, change, skips_one), tally.installs, destination});
+    }
   }
   return cohorts;
 }

@@ -34,13 +34,13 @@ struct Crossing {
   std::array<std::optional<TimePair>, 2> times;  // By Measure.
   std::bitset<kMishapCount> mishaps_before;
   std::bitset<kMishapCount> mishaps_after;  // Within as long a time as it had before.
+  bool probed_only_after = false;
 };
 
 // What the same change did to one install's CPU.
 struct Control {
   uint32_t install = 0;
-  float log_ratio = 0;
-  float after = 0;  // The logarithm of its best time, in microseconds.
+  std::array<std::optional<TimePair>, 2> times;  // By Measure.
 };
 
 // The installs of one device that ran one model on one backend, and changed to one version.
@@ -48,10 +48,13 @@ struct Cohort {
   const FleetKey& key() const { return *crossings.front().to; }
 
   Change change = Change::kBuild;
+  // Whether each is compared with the version before the last, in case that was bad already.
+  bool skips_one = false;
   bool is_baseline = false;
   std::vector<Crossing> crossings;  // One for each install.
   const std::vector<Control>* controls = nullptr;
   size_t installs_after = 0;  // With those that were never seen before the change.
+  size_t destination = 0;     // The same for two cohorts that differ only in `skips_one`.
 };
 
 class CohortBuilder {
@@ -72,7 +75,7 @@ class CohortBuilder {
   struct Tally {
     uint32_t last_seen = 0;  // An install's number.
     uint32_t installs = 0;
-    std::vector<Crossing> crossings;
+    std::array<std::vector<Crossing>, 2> crossings;  // By `skips_one`.
   };
   struct KeyFacts {
     const FleetKey* key = nullptr;
@@ -83,12 +86,13 @@ class CohortBuilder {
   struct Entry {
     const KeyFacts* facts;
     const Stint* stint;
+    const Entry* before = nullptr;  // The one that it took over from.
   };
   using ControlKey = std::tuple<std::string_view, std::string_view, std::string_view, int, bool,
-                                Change, std::string_view>;
+                                Change, std::string_view, bool>;
 
-  std::vector<Control>& ControlsFor(const FleetKey& key, Change change);
-  void Cross(const Entry& before, const Entry& after);
+  std::vector<Control>& ControlsFor(const FleetKey& key, Change change, bool skips_one);
+  void Cross(const Entry& successor, const Entry& after);
 
   const std::unordered_map<KeyId, FleetKey> keys_;
   std::unordered_map<KeyId, KeyFacts> facts_;

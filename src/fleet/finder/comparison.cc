@@ -12,11 +12,14 @@ size_t MishapOf(Measure measure) {
   return static_cast<size_t>(measure) - static_cast<size_t>(Measure::kInitFailures);
 }
 
-template <typename Items>
-auto OnePerInstall(const Group& group, Items items_of) {
+// `items_of` gives a cohort's crossings or its controls.
+template <typename Items, typename Keep>
+auto OnePerInstall(const Group& group, Items items_of, Keep keep) {
   std::vector<decltype(items_of(*group.front()).data())> items;
   for (const Cohort* cohort : group) {
-    for (const auto& item : items_of(*cohort)) items.push_back(&item);
+    for (const auto& item : items_of(*cohort)) {
+      if (keep(item)) items.push_back(&item);
+    }
   }
   const auto install = [](const auto* item) { return item->install; };
   if (group.size() > 1) std::ranges::stable_sort(items, {}, install);
@@ -24,54 +27,47 @@ auto OnePerInstall(const Group& group, Items items_of) {
   return items;
 }
 
-std::vector<const Crossing*> CrossingsOf(const Group& group) {
-  return OnePerInstall(group, [](const Cohort& cohort) { return std::span(cohort.crossings); });
-}
+std::span<const Crossing> CrossingsOf(const Cohort& cohort) { return cohort.crossings; }
+std::span<const Control> ControlsOf(const Cohort& cohort) { return *cohort.controls; }
 
-Comparison FromLogRatios(std::vector<double> log_ratios, std::vector<double> log_after) {
+template <typename Items>
+std::optional<Comparison> CompareTimesOf(const Group& group, Items items_of, Measure measure) {
+  const auto pair_of = [&](const auto& item) { return item.times[static_cast<size_t>(measure)]; };
+  std::vector<double> before;
+  std::vector<double> after;
+  std::vector<double> log_ratios;
+  for (const auto* item : OnePerInstall(group, items_of, pair_of)) {
+    before.push_back(pair_of(*item)->before);
+    after.push_back(pair_of(*item)->after);
+    log_ratios.push_back(after.back() - before.back());
+  }
   const size_t installs = log_ratios.size();
+  if (installs < SignTest::kFewest) return std::nullopt;
   const SignTest test = SignTest::Of(std::move(log_ratios));
-  return {.after = std::exp(Median(std::move(log_after))),
-          .shift = {std::expm1(test.median),
-                    {std::expm1(test.interval.low), std::expm1(test.interval.high)},
-                    installs},
-          .p_value = test.p_value};
+  return Comparison{std::exp(Median(std::move(before))),
+                    std::exp(Median(std::move(after))),
+                    {std::expm1(test.median),
+                     {std::expm1(test.interval.low), std::expm1(test.interval.high)},
+                     installs},
+                    test.p_value};
 }
 
 }  // namespace
 
 std::optional<Comparison> CompareTimes(const Group& group, Measure measure) {
-  std::vector<double> before;
-  std::vector<double> after;
-  std::vector<double> ratios;
-  for (const Crossing* crossing : CrossingsOf(group)) {
-    const std::optional<TimePair>& pair = crossing->times[static_cast<size_t>(measure)];
-    if (!pair) continue;
-    before.push_back(pair->before);
-    after.push_back(pair->after);
-    ratios.push_back(pair->after - pair->before);
-  }
-  if (ratios.size() < SignTest::kFewest) return std::nullopt;
-  Comparison comparison = FromLogRatios(std::move(ratios), std::move(after));
-  comparison.before = std::exp(Median(std::move(before)));
-  return comparison;
+  return CompareTimesOf(group, CrossingsOf, measure);
 }
 
-std::optional<Comparison> CompareControls(const Group& group) {
-  std::vector<double> after;
-  std::vector<double> ratios;
-  for (const Control* control :
-       OnePerInstall(group, [](const Cohort& cohort) { return std::span(*cohort.controls); })) {
-    after.push_back(control->after);
-    ratios.push_back(control->log_ratio);
-  }
-  if (ratios.size() < SignTest::kFewest) return std::nullopt;
-  return FromLogRatios(std::move(ratios), std::move(after));
+std::optional<Comparison> CompareControls(const Group& group, Measure measure) {
+  // Few installs start on the CPU on both sides, and a slower CPU starts everything more slowly.
+  const std::optional<Comparison> alike = CompareTimesOf(group, ControlsOf, measure);
+  return alike ? alike : CompareTimesOf(group, ControlsOf, Measure::kLatency);
 }
 
 std::optional<Comparison> CompareMishaps(const Group& group, Measure measure,
                                          const RatePrior& prior) {
-  const std::vector<const Crossing*> crossings = CrossingsOf(group);
+  const std::vector<const Crossing*> crossings =
+      OnePerInstall(group, CrossingsOf, [](const Crossing&) { return true; });
   const size_t installs = crossings.size();
   if (installs < SignTest::kFewest) return std::nullopt;
   size_t before = 0;

@@ -26,8 +26,8 @@ struct Comparison {
 std::optional<Comparison> CompareTimes(const Group& group, Measure measure);
 std::optional<Comparison> CompareMishaps(const Group& group, Measure measure,
                                          const RatePrior& prior);
-// The CPU's times across the same change. `before` is not set.
-std::optional<Comparison> CompareControls(const Group& group);
+// The CPU's times across the same change.
+std::optional<Comparison> CompareControls(const Group& group, Measure measure);
 
 Share ShareBefore(const Cohort& cohort, Measure measure);
 

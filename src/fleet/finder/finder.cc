@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "fleet/finder/remedy.h"
 #include "policy/envelope.h"
@@ -16,12 +17,13 @@ constexpr size_t kMeasures = 2 + kMishapCount;
 // pooled by Android's version.
 std::vector<Group> PoolBySoc(std::span<const Cohort> cohorts) {
   using Text = std::string_view;
-  std::map<std::tuple<bool, Text, int, Text, Text, Change, int, Text>, Group> pools;
+  std::map<std::tuple<bool, bool, Text, int, Text, Text, Change, int, Text>, Group> pools;
   for (const Cohort& cohort : cohorts) {
     const FleetKey& key = cohort.key();
     const bool by_build = cohort.change == Change::kBuild;
-    pools[{key.simulated, key.name, key.variant, key.soc, key.backend, cohort.change,
-           by_build ? key.api : 0, by_build ? Text() : VersionIn(key, cohort.change)}]
+    pools[{cohort.skips_one, key.simulated, key.name, key.variant, key.soc, key.backend,
+           cohort.change, by_build ? key.api : 0,
+           by_build ? Text() : VersionIn(key, cohort.change)}]
         .push_back(&cohort);
   }
   std::vector<Group> groups;
@@ -36,7 +38,7 @@ class Finder {
     for (const Cohort& cohort : cohorts) {
       for (size_t m = 0; m < kMeasures; ++m) {
         const auto measure = static_cast<Measure>(m);
-        if (!IsTime(measure) && cohort.crossings.size() >= SignTest::kFewest)
+        if (!IsTime(measure) && !cohort.skips_one && cohort.crossings.size() >= SignTest::kFewest)
           shares[PriorKeyOf(cohort, measure)].push_back(ShareBefore(cohort, measure));
       }
     }
@@ -55,7 +57,16 @@ class Finder {
 
   std::vector<Discovery> Discoveries() const {
     std::vector<Discovery> discoveries;
-    for (const Suspects& suspects : suspects_) Resolve(suspects, discoveries);
+    // Comparisons that skip a version come last, and add only what the others have not shown.
+    std::set<std::pair<size_t, Measure>> shown;
+    for (const Suspects& suspects : suspects_) {
+      for (Discovery& discovery : Resolve(suspects)) {
+        bool is_new = false;
+        for (const Cohort* cohort : discovery.group)
+          is_new |= shown.emplace(cohort->destination, discovery.measure).second;
+        if (is_new) discoveries.push_back(std::move(discovery));
+      }
+    }
     return discoveries;
   }
 
@@ -63,7 +74,7 @@ class Finder {
   using PriorKey = std::tuple<bool, std::string_view, std::string_view, Measure>;
   // Of one pool and measure, those that are worse by enough to matter, whether by chance or not.
   struct Suspects {
-    std::optional<Discovery> whole;
+    std::vector<Discovery> pools;  // The widest first.
     std::vector<Discovery> members;
   };
 
@@ -85,7 +96,7 @@ class Finder {
   Discovery WithControl(const Group& group, Measure measure, const Comparison& comparison) const {
     Discovery discovery{group, measure, comparison};
     if (!IsTime(measure) || group.front()->is_baseline) return discovery;
-    discovery.cpu = CompareControls(group);
+    discovery.cpu = CompareControls(group, measure);
     discovery.cpu_explains_it = discovery.cpu && discovery.cpu->shift.size >= Least(measure) / 2 &&
                                 !Exceeds(comparison.shift, discovery.cpu->shift, Least(measure));
     return discovery;
@@ -104,42 +115,61 @@ class Finder {
   }
 
   void Examine(const Group& pool, Measure measure) {
+    // One popular healthy device would drown out many rare broken ones.
+    constexpr size_t kEnoughAlone = 20;
+    Group rare = pool;
+    std::erase_if(rare, [](const Cohort* one) { return one->crossings.size() >= kEnoughAlone; });
+    if (rare == pool) rare.clear();
     Suspects suspects;
-    if (pool.size() > 1) suspects.whole = Test(pool, measure);
-    for (const Cohort* cohort : pool) {
-      if (auto member = Test({cohort}, measure)) suspects.members.push_back(std::move(*member));
+    for (const Group& group : {pool, rare}) {
+      if (auto found = group.size() > 1 ? Test(group, measure) : std::nullopt)
+        suspects.pools.push_back(std::move(*found));
     }
-    if (suspects.whole || !suspects.members.empty()) suspects_.push_back(std::move(suspects));
+    for (const Cohort* cohort : pool) {
+      if (auto found = Test({cohort}, measure)) suspects.members.push_back(std::move(*found));
+    }
+    if (!suspects.pools.empty() || !suspects.members.empty())
+      suspects_.push_back(std::move(suspects));
   }
 
   // Reports a pool only if the devices that stand out on their own do not account for it.
-  void Resolve(const Suspects& suspects, std::vector<Discovery>& discoveries) const {
-    std::vector<Discovery> members = suspects.members;
-    std::erase_if(members,
-                  [&](const Discovery& one) { return one.comparison.p_value > threshold_; });
-    if (suspects.whole && suspects.whole->comparison.p_value <= threshold_) {
-      const Discovery& whole = *suspects.whole;
-      Group rest = whole.group;
-      for (const Discovery& member : members) std::erase(rest, member.group.front());
-      const std::optional<Comparison> unexplained = Compare(rest, whole.measure);
-      if (unexplained && unexplained->shift.size >= Least(whole.measure) &&
-          unexplained->p_value <= options_.false_discovery_rate) {
-        return discoveries.push_back(WithoutHealthy(whole));
+  std::vector<Discovery> Resolve(const Suspects& suspects) const {
+    std::vector<Discovery> found = suspects.members;
+    std::erase_if(found, [&](const Discovery& one) { return one.comparison.p_value > threshold_; });
+    for (const Discovery& pool : suspects.pools) {
+      if (pool.comparison.p_value > threshold_) continue;
+      Group rest = pool.group;
+      for (const Discovery& member : found) std::erase(rest, member.group.front());
+      const std::optional<Comparison> unexplained = Compare(rest, pool.measure);
+      if (!unexplained || unexplained->shift.size < Least(pool.measure) ||
+          unexplained->p_value > options_.false_discovery_rate) {
+        continue;
       }
+      const std::optional<Discovery> narrowed = Narrow(pool);
+      if (!narrowed) continue;
+      std::erase_if(found, [&](const Discovery& member) {
+        return std::ranges::count(narrowed->group, member.group.front()) > 0;
+      });
+      found.push_back(*narrowed);
+      break;
     }
-    discoveries.insert(discoveries.end(), members.begin(), members.end());
+    return found;
   }
 
-  Discovery WithoutHealthy(const Discovery& whole) const {
-    Group group = whole.group;
+  // To the devices that a rule may name: not the healthy, nor any on the word of one install.
+  std::optional<Discovery> Narrow(const Discovery& pool) const {
+    constexpr size_t kMostDevices = 100;
+    Group group = pool.group;
     std::erase_if(group, [&](const Cohort* cohort) {
-      const std::optional<Comparison> own = Compare({cohort}, whole.measure);
-      return own && own->shift.size < Least(whole.measure) / 2;
+      const std::optional<Comparison> own = Compare({cohort}, pool.measure);
+      return cohort->crossings.size() < 2 || (own && own->shift.size < Least(pool.measure) / 2);
     });
-    std::optional<Comparison> comparison = Compare(group, whole.measure);
-    if (!comparison) return whole;
-    comparison->p_value = whole.comparison.p_value;  // Picking the worst has flattered its own.
-    return WithControl(group, whole.measure, *comparison);
+    std::ranges::stable_sort(group, std::greater(), &Cohort::installs_after);
+    group.resize(std::min(group.size(), kMostDevices));
+    std::optional<Comparison> comparison = Compare(group, pool.measure);
+    if (!comparison) return std::nullopt;
+    comparison->p_value = pool.comparison.p_value;  // Picking the worst has flattered its own.
+    return WithControl(group, pool.measure, *comparison);
   }
 
   FinderOptions options_;
@@ -168,7 +198,8 @@ Findings FindRegressions(CohortBuilder& fleet, const Policy& published,
                   .simulated = fleet.saw_simulated()};
   for (const Cohort& cohort : cohorts) {
     const size_t installs = TimedInstalls(cohort);
-    if (!cohort.is_baseline && installs > 0 && !finder.CouldTell(installs)) ++result.too_few;
+    if (!cohort.is_baseline && !cohort.skips_one && installs > 0 && !finder.CouldTell(installs))
+      ++result.too_few;
   }
   for (const Discovery& discovery : finder.Discoveries()) {
     Finding finding = Describe(discovery, published);

@@ -1,6 +1,7 @@
 #include "fleet/finder/finding.h"
 
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "base/text.h"
@@ -57,9 +58,9 @@ std::vector<Rule> DraftedRules(const Findings& findings) {
 
 std::string FormatShift(Measure measure, const Shift& shift) {
   const char* unit = IsTime(measure) ? "%" : "";
-  return Format("{:+.0f}{} ({:+.0f}{} to {:+.0f}{})", 100 * shift.size,
-                IsTime(measure) ? "%" : " points", 100 * shift.interval.low, unit,
-                100 * shift.interval.high, unit);
+  const auto whole = [](double share) { return std::llround(100 * share); };
+  return Format("{:+}{} ({:+}{} to {:+}{})", whole(shift.size), IsTime(measure) ? "%" : " points",
+                whole(shift.interval.low), unit, whole(shift.interval.high), unit);
 }
 
 std::string FormatLevels(const Finding& finding) {

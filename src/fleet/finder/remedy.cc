@@ -67,14 +67,22 @@ const Rule* FindDenial(const Policy& policy, const std::set<const FleetKey*>& ke
 }
 
 std::string Caveat(const Discovery& discovery) {
-  if (!IsTime(discovery.measure)) return {};
+  if (!IsTime(discovery.measure)) {
+    size_t unprobed = 0;
+    for (const Cohort* cohort : discovery.group)
+      unprobed += std::ranges::count(cohort->crossings, true, &Crossing::probed_only_after);
+    if (2 * unprobed <= discovery.comparison.shift.installs) return {};
+    return "most of these installs were seen to probe only after the change, so a probe that "
+           "always fails now and then would look the same";
+  }
   if (!discovery.cpu)
     return "too few installs timed the CPU to tell whether the whole device became slower";
-  if (discovery.measure == Measure::kLatency && discovery.cpu->after > discovery.comparison.after) {
-    return Format("the CPU takes about {} there, so denying this backend would be slower still",
-                  FormatNanos(1000 * discovery.cpu->after));
-  }
-  return {};
+  const std::optional<Comparison> own = CompareTimes(discovery.group, Measure::kLatency);
+  const std::optional<Comparison> cpu = CompareControls(discovery.group, Measure::kLatency);
+  if (!own || !cpu || cpu->after <= own->after) return {};
+  return Format(
+      "a run on the CPU takes about {} there, so denying this backend would be slower still",
+      FormatNanos(1000 * cpu->after));
 }
 
 }  // namespace

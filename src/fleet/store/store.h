@@ -92,7 +92,7 @@ class Store {
 
 enum class IfMissing : uint8_t { kCreate, kFail };
 
-// `location` is a SQLite file, or clickhouse://... as docs/fleet.md describes. A database of a
+// `location` is a SQLite file, or clickhouse://... as docs/clickhouse.md describes. A database of a
 // later format, or a file that is something else, is refused and left as it is.
 Result<std::unique_ptr<Store>> OpenStore(const std::string& location, IfMissing if_missing);
 

@@ -178,6 +178,49 @@ TEST_F(Finder, PoolsDevicesThatAreTooSmallAloneAndSparesTheHealthy) {
   EXPECT_EQ(Judge(policy, spared, Unwrap(ParseBackend(kGpu)), 0).effect, Effect::kProbe);
 }
 
+TEST_F(Finder, APopularHealthyDeviceHidesNoRareOnesAndALiarAddsNone) {
+  for (int i = 0; i < 10; ++i) Add({.installs = 4, .device = Format("D{}", i), .slowdown = 1});
+  Add({.installs = 100, .device = "popular"});
+  Add({.installs = 1, .device = "made up", .slowdown = 1});
+  EXPECT_THAT(TheFinding().devices, SizeIs(10));
+}
+
+TEST_F(Finder, ABuildThatKeepsTheFaultOfTheLastIsFoundToo) {
+  for (int i = 0; i < 40; ++i) {
+    std::vector<Stint> stints = Cross({.slowdown = 1, .cpu_slowdown = std::nullopt}, i);
+    Stint third = Cross({.change = [](FleetKey& key) { key.fingerprint = "third"; }}, i)[0];
+    third = {third.key, 2 * kWeek, 2 * kWeek, stints[0].log_medians};
+    stints.push_back(third);
+    installs_.push_back(stints);
+  }
+  EXPECT_THAT(Find().findings, ElementsAre(testing::Field(&Finding::to, ElementsAre("D1/1-new")),
+                                           testing::Field(&Finding::to, ElementsAre("third"))));
+  // After a rollback, the first was in use until the third came.
+  for (std::vector<Stint>& stints : installs_) stints[1].last = 2 * kWeek - 1;
+  EXPECT_THAT(Find().findings, testing::Each(testing::Field(&Finding::from, ElementsAre("D1/1"))));
+  EXPECT_THAT(Find().findings, SizeIs(2));
+}
+
+TEST_F(Finder, TheCpusOwnStartControlsColdStarts) {
+  Add({.slowdown = 0.3, .cpu_slowdown = 0.3});
+  for (std::vector<Stint>& stints : installs_) {
+    for (Stint& stint : stints) {
+      auto& [latency, start, control, probe] = stint.log_medians;
+      start = latency ? latency : control;
+      (latency ? latency : control) = 7;
+    }
+  }
+  EXPECT_THAT(Find().findings, IsEmpty());
+  EXPECT_THAT(Find().notices, SizeIs(2));
+}
+
+TEST_F(Finder, SaysWhenOnlyTheNewVersionWasProbed) {
+  Add({.wrong_after = 20});
+  EXPECT_EQ(TheFinding().note, "");
+  for (std::vector<Stint>& stints : installs_) stints[0].log_medians[3] = 7;
+  EXPECT_THAT(TheFinding().note, HasSubstr("probe only after"));
+}
+
 TEST_F(Finder, OneBadDeviceDoesNotImplicateItsSoc) {
   Add({.installs = 200, .slowdown = 0.3});
   Add({.installs = 20, .device = "D2"});

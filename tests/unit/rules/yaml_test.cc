@@ -99,6 +99,7 @@ TEST(PolicyYaml, MistakesInAConditionHaveTheirLine) {
              {"soc: caf\xE9", "not UTF-8"},
              {"api: >=33", "in quotes"},
              {"api: >33", "in quotes"},
+             {"runtime: 1.7.0", "litert 1.7.0"},
              {"api: >9", "in quotes"},
              {"api: [>=33]", "in quotes"},
              {"api: !=33", "in quotes"},

@@ -123,6 +123,32 @@ TEST_F(UnderPolicy, AWinnerThatIsDeniedBeforeItTakesOverNeverAnswers) {
   EXPECT_THAT(model->selection(), Is(kCpu, Source::kPolicy));
 }
 
+TEST_F(UnderPolicy, ADenyThatComesInTheMiddleOfAProbeStopsIt) {
+  const std::string log = folder_.path() + "/log";
+  Offer("none,log=" + log);
+  launcher_->on_start = [&] {
+    if (launcher_->starts == 1) Publish({Deny()});
+  };
+  const std::string bytes = AffineModel(model_);
+  const ModelFile file = AsBytes(bytes);
+  // With no housekeeping, as while a model is idle.
+  const auto model = Unwrap(
+      Selector::Open({&file, 1}, kForever, options_, {&phone_, WallSeconds, launcher_, kForever}));
+  Probe(*model);
+  EXPECT_THAT(model->selection(), Is(kCpu, Source::kPolicy));
+  EXPECT_FALSE(Exists(log));
+}
+
+TEST_F(UnderPolicy, ADenyThatIsLiftedBeforeTheNextRunLeavesNoTrace) {
+  const auto model = LaunchOnPlugin();
+  Publish({Deny()});
+  Probe(*model);
+  Publish({});
+  Probe(*model);
+  EXPECT_TRUE(AnswersRightly(*model));
+  EXPECT_EQ(model->selection().backend, plugin_);
+}
+
 TEST_F(UnderPolicy, AStatefulModelMovesAtItsNextReset) {
   model_.stateful = true;
   Probe(*Launch());

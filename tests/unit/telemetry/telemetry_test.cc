@@ -56,7 +56,8 @@ TEST(Recorder, TakesOnlyAFewPlainStageNames) {
   Recorder recorder;
   recorder.Enable(true);
   recorder.Use("cpu");
-  for (const char* name : {"/sdcard/a.jpg", "Who am I", "", "inference", "probe_inference"})
+  for (const char* name :
+       {"/sdcard/a.jpg", "Who am I", "", "inference", "control", "probe_inference"})
     recorder.RecordStage(name, 1);
   EXPECT_THAT(recorder.Take()[0].timings_us, IsEmpty());
   for (int i = 0; i < 40; ++i) recorder.RecordStage(Format("stage_{}", i), 1);
@@ -88,6 +89,9 @@ TEST(Batch, TheFirstFormatIsReadAndWrittenWhole) {
       R"("rows":[{"backend":"npu","counts":{"used":2},"model":"c","timings_us":{"inference":[[-3,1],[320,7]]}}]})";
   EXPECT_EQ(EncodeBatch(DecodeBatch(json).value()), json);
   EXPECT_EQ(DecodeBatch(R"({"format":"seatrial.telemetry/2"})"), std::nullopt);
+  const std::string head = R"({"format":"seatrial.telemetry/1",)";
+  EXPECT_EQ(DecodeBatch(head + R"("rows":[{"timings_us":{"a":[[1e300,1]]}}]})"), std::nullopt);
+  EXPECT_NE(DecodeBatch(head + R"("of_a_later_release":0.5})"), std::nullopt);
 }
 
 class Spooled : public testing::Test {
@@ -116,6 +120,14 @@ TEST_F(Spooled, RowsGatherUntilTheIntervalIsOver) {
   ASSERT_EQ(batches.size(), 1);
   EXPECT_EQ(batches[0].rows.at(0).counts.at("used"), 2);
   EXPECT_THAT(Deliver(kToday + 7 * kHour), IsEmpty());
+}
+
+TEST_F(Spooled, ABatchHasNoMoreRowsThanAServerTakes) {
+  std::vector<TelemetryRow> rows(Batch::kMostRows);
+  for (size_t i = 0; i < rows.size(); ++i) rows[i].model = Format("{}", i);
+  Unwrap(spool_.Add(rows, kToday));
+  Use(kToday);
+  EXPECT_EQ(Deliver(kToday).size(), 2);
 }
 
 TEST_F(Spooled, ARefusedBatchComesAgainUnchanged) {

@@ -65,15 +65,18 @@ TEST(Verdict, TheFirstFormatIsReadWhole) {
   const Verdict verdict =
       DecodeVerdict(R"({"backend": "npu", "baseline": "cpu:threads=2", "baseline_p90_ns": 7,
     "cold_start_ns": 5, "complete": true, "invocations": 30, "p90_ns": 6, "reason": "why", "a_later_field": [],
+    "mandate": "md", "by_policy": true,
     "key": {"model_bytes": 1, "model": "m", "request": "q", "build_fingerprint": "b", "vendor_fingerprint": "v",
             "driver": "d", "runtime": "r", "version": "0.1.0+1"},
     "setbacks": [{"at": 9, "backend": "gpu", "count": 2, "proven": false, "reason": "r", "retried": true, "other_count": 3,
                   "status": "leaks"}]})")
           .value();
-  EXPECT_THAT(verdict, testing::FieldsAre(VerdictKey{1, "m", "q", "b", "v", "d", "r", "0.1.0+1"},
-                                          true, "npu", "cpu:threads=2", "why", 30, 5, 6, 7,
-                                          ElementsAre(testing::FieldsAre("gpu", "leaks", "r", false,
-                                                                         9, 2, true, 3))));
+  EXPECT_THAT(
+      verdict,
+      testing::FieldsAre(VerdictKey{1, "m", "q", "b", "v", "d", "r", "0.1.0+1"}, true, "npu",
+                         "cpu:threads=2", "why", 30, 5, 6, 7,
+                         ElementsAre(testing::FieldsAre("gpu", "leaks", "r", false, 9, 2, true, 3)),
+                         "md", true));
   EXPECT_EQ(EncodeVerdict(DecodeVerdict(EncodeVerdict(verdict)).value()), EncodeVerdict(verdict));
   EXPECT_EQ(DecodeVerdict(R"({"backend": 3})"), std::nullopt);
 }
