@@ -9,11 +9,17 @@
 
 #include "base/cancel.h"
 #include "base/error.h"
-#include "lab/flag_values.h"
+#include "job/flag_values.h"
 
 namespace seatrial {
 
-enum class ExitStatus { kDone = 0, kGateFailed = 1, kBadInput = 2, kEnvironment = 3 };
+enum class ExitStatus {
+  kDone = 0,
+  kGateFailed = 1,
+  kBadInput = 2,
+  kEnvironment = 3,
+  kTooNoisy = 4,
+};
 
 // Where a flag's text goes.
 struct Sink {
@@ -71,11 +77,16 @@ struct Command {
 // The command that the arguments name, its flags filled. Null after printing help or the version.
 Result<const Command*> ParseCommandLine(std::span<const Command> commands, int argc, char** argv);
 
+Command BenchmarkModelCommand();
+Command DevicesCommand();
+Command EnergyCommand();
 Command FleetRegressionsCommand();
 Command FleetServeCommand();
 Command FleetSimulateCommand();
+Command ImportCommand();
 std::vector<Command> PolicyCommands();
 Command RunCommand();
+Command SoakCommand();
 Command TrialCommand();
 
 }  // namespace seatrial
