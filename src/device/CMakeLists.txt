@@ -1,4 +1,4 @@
 seatrial_room(device
-  SOURCES cpu.cc getprop.cc identity.cc kernel_text.cc process_usage.cc system.cc
-          thread_counts.cc usable_cpus.cc
+  SOURCES cpu.cc frames.cc getprop.cc gfxinfo.cc identity.cc kernel_text.cc power.cc
+          process_usage.cc system.cc thermal.cc thread_counts.cc usable_cpus.cc
   USES seatrial_base)

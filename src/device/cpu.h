@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "device/system.h"
@@ -13,6 +14,10 @@ struct Cluster {
   std::optional<int> max_khz;
   // Where it differs from the layout's, as on the efficiency cores of a PC.
   std::optional<int> threads_per_core;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.cpus, self.max_khz, self.threads_per_core);
+  }
 };
 
 struct CpuLayout {
@@ -20,6 +25,10 @@ struct CpuLayout {
   int threads_per_core = 1;       // More with simultaneous multithreading.
   int usable_cpus = 1;            // After this process's affinity mask and CPU quota.
   bool has_fp16 = false;          // Half-precision arithmetic, not merely conversion.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.clusters, self.threads_per_core, self.usable_cpus, self.has_fp16);
+  }
 };
 
 CpuLayout ReadCpuLayout(const System& system);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "device/system.h"
 
@@ -16,6 +17,11 @@ struct DeviceIdentity {
   std::optional<int> api_level;
   std::string build_fingerprint;  // Off Android, the distribution and the kernel's release.
   std::string vendor_fingerprint;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.os, self.manufacturer, self.model, self.soc, self.api_level,
+                    self.build_fingerprint, self.vendor_fingerprint);
+  }
 };
 
 DeviceIdentity ReadIdentity(const System& system);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "base/execute.h"
 #include "base/file.h"
 
 namespace seatrial {
@@ -39,6 +40,12 @@ class Local final : public System {
         &value);
     if (value.empty()) return std::nullopt;
     return value;
+  }
+
+  std::optional<std::string> Run(const std::vector<std::string>& command) const override {
+    Result<Executed> executed = Execute(command);
+    if (!executed || !executed->succeeded()) return std::nullopt;
+    return std::move(executed->output);
   }
 
  private:
