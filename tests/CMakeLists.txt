@@ -4,6 +4,7 @@ include(GoogleTest)
 
 add_subdirectory(classic)
 add_subdirectory(faults)
+add_subdirectory(rig)
 add_subdirectory(unit)
 add_subdirectory(library)
 add_subdirectory(power)
