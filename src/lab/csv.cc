@@ -90,14 +90,15 @@ bool IsTotal(const CsvRow& row) {
   return first == "total" || first == "grandtotal";
 }
 
-// Leaves `scanner` after the header, with the separator that showed the required column.
+// Leaves `scanner` after the header, with the separator that showed it.
 Result<CsvRow> TakeHeader(Scanner& scanner, std::string_view separators,
-                          std::string_view required) {
+                          const std::function<bool(const CsvRow&)>& is_header,
+                          std::string_view wanted) {
   for (size_t titles = 0; titles <= CsvTable::kMostTitleLines && !scanner.rest.empty(); ++titles) {
     for (const char separator : separators) {
       Scanner ahead{scanner.rest, separator, scanner.line};
       Result<CsvRow> row = ahead.TakeRow();
-      if (row && std::ranges::count(row->cells, Folded(required), Folded) > 0) {
+      if (row && is_header(*row)) {
         scanner = ahead;
         return row;
       }
@@ -105,12 +106,21 @@ Result<CsvRow> TakeHeader(Scanner& scanner, std::string_view separators,
     scanner.TakeUntil({'\r', '\n'});
     scanner.SkipLineEnd();
   }
-  return BadInput("no header has a column '{}', between commas, semicolons or tabs", required);
+  return BadInput("no header has {}, between commas, semicolons or tabs", wanted);
 }
 
 }  // namespace
 
 Result<CsvTable> CsvTable::Parse(std::string_view text, std::string_view required) {
+  const auto is_header = [&](const CsvRow& row) {
+    return std::ranges::count(row.cells, Folded(required), Folded) > 0;
+  };
+  return Parse(text, is_header, Format("a column '{}'", required));
+}
+
+Result<CsvTable> CsvTable::Parse(std::string_view text,
+                                 const std::function<bool(const CsvRow&)>& is_header,
+                                 std::string_view wanted) {
   if (Contains(text, {"\0", 1})) return BadInput("it is not UTF-8 text; save it as CSV UTF-8");
   Scanner scanner{text};
   scanner.Skip("\xEF\xBB\xBF");
@@ -118,7 +128,7 @@ Result<CsvTable> CsvTable::Parse(std::string_view text, std::string_view require
   if (scanner.Skip("sep=") || scanner.Skip("\"sep=")) separators = scanner.rest.substr(0, 1);
 
   CsvTable table;
-  SEATRIAL_ASSIGN(table.header_, TakeHeader(scanner, separators, required));
+  SEATRIAL_ASSIGN(table.header_, TakeHeader(scanner, separators, is_header, wanted));
   table.separator_ = scanner.separator;
   const size_t width = table.header_.cells.size();
   size_t cells = 0;

@@ -2,6 +2,7 @@
 
 // Tables as spreadsheets and people save them.
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -39,6 +40,12 @@ class CsvTable {
   // The header is the first line with the column `required`, and anything above it is a title.
   static Result<CsvTable> Parse(std::string_view text, std::string_view required);
   static Result<CsvTable> Read(const std::string& path, std::string_view required);
+  // The header is the first line that `is_header` accepts. `wanted` ends "no header has ...".
+  static Result<CsvTable> Parse(std::string_view text,
+                                const std::function<bool(const CsvRow&)>& is_header,
+                                std::string_view wanted);
+
+  const CsvRow& header() const { return header_; }
 
   // Those below the header, without blank rows, repeats of the header, and a last row that starts
   // with "Total" or "Grand total".
