@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "command_line.h"
-#include "lab/model_call.h"
+#include "job/model_call.h"
 #include "report.h"
 
 namespace seatrial {

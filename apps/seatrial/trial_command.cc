@@ -1,59 +1,38 @@
-#include <algorithm>
 #include <memory>
 
-#include "base/text.h"
-#include "lab/trial_job.h"
-#include "lab/trial_json.h"
-#include "lab/trial_text.h"
-#include "model_flags.h"
+#include "phones/trials_report.h"
+#include "trial_flags.h"
 
 namespace seatrial {
 namespace {
 
-struct Arguments {
-  TrialJob job;
-  Report report;
-};
-
-Result<ExitStatus> RunTrial(Arguments arguments, const Cancellation& cancellation) {
+Result<ExitStatus> RunTrial(TrialArguments arguments, const Cancellation& cancellation) {
   SEATRIAL_TRY(arguments.report.CheckWritable());
   arguments.job.measure_gzip = !arguments.report.json_path.empty();
-  std::vector<TrialResult> results;
-  const Result<> finished = RunTrialJob(arguments.job, &cancellation, Say, results);
-  if (results.empty()) SEATRIAL_TRY(finished);
-  std::vector<std::string> pages;
-  std::ranges::transform(results, std::back_inserter(pages), TrialText);
-  SEATRIAL_TRY(arguments.report.Write(Join(pages, "\n"), [&] { return TrialJson(results); }));
+  Trials trials;
+  const Result<> finished = RunTrials(arguments.job, arguments.phones, &cancellation, Say, trials);
+  if (!trials.results.empty())
+    SEATRIAL_TRY(arguments.report.Write(TrialsText(trials), [&] { return TrialsJson(trials); }));
   SEATRIAL_TRY(finished);
-  const auto decided = [](const TrialResult& result) {
-    return result.decision.backend.has_value();
-  };
-  return std::ranges::all_of(results, decided) ? ExitStatus::kDone : ExitStatus::kGateFailed;
+  return StatusOf(trials);
 }
 
 }  // namespace
 
 Command TrialCommand() {
-  const auto arguments = std::make_shared<Arguments>();
-  TrialJob& job = arguments->job;
-  TrialOptions& options = job.options;
+  const auto arguments = std::make_shared<TrialArguments>();
+  TrialOptions& options = arguments->job.assignment.options;
   std::vector<Flag> flags = {
-      {"--invocations", "N", Into(options.workload.invocations, CountUpTo(1'000'000'000'000)),
-       "Runs in one launch of the app, against which start-up is weighed [1000]"},
-      {"--max-accuracy-drop", "SHARE", Into(options.workload.max_accuracy_drop, ParseShare),
-       "The most that another backend than the baseline may lose against the reference [1%]"},
       {"--runs", "N", Into(options.runs, CountUpTo(1'000'000)),
        "The fewest timed runs of a contender; 1000 or more give a firm P99"},
       {"--profile", "", Switch(options.profile), "Add the time of each op, from a separate pass"},
-      {"--startup-timeout", "SECONDS", Into(options.deadlines.startup, ParseSeconds),
-       "The deadline for a backend's first result [180]"},
-      {"--run-timeout", "SECONDS", Into(options.deadlines.invocation, ParseSeconds),
-       "The deadline for each later run [10]"},
+      {"--benchmark-model", "PATH", Into(arguments->phones.benchmark_tool),
+       "On phones, drive this build of Google's benchmark_model; it checks no outputs"},
   };
-  return {
-      "trial", "Measure, check and choose a model's backend",
-      ModelFlags(job.call, arguments->report, std::move(flags)),
-      [arguments](const Cancellation& cancellation) { return RunTrial(*arguments, cancellation); }};
+  return {"trial", "Measure, check and choose a model's backend",
+          TrialFlags(*arguments, std::move(flags)), [arguments](const Cancellation& cancellation) {
+            return RunTrial(*arguments, cancellation);
+          }};
 }
 
 }  // namespace seatrial

@@ -15,7 +15,7 @@
 namespace seatrial {
 
 Result<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::span<const std::string> command,
-                                                          int input) {
+                                                          int input, int output, int errors) {
   std::vector<char*> arguments;
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
@@ -23,7 +23,12 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::span<const std::s
   posix_spawn_file_actions_t files;
   ::posix_spawn_file_actions_init(&files);
   ::posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  if (output >= 0) {
+    ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+  } else {
+    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  }
+  if (errors >= 0) ::posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
 
   sigset_t no_signals;
   sigemptyset(&no_signals);
@@ -34,7 +39,7 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::span<const std::s
 
   pid_t pid = 0;
   const int error =
-      ::posix_spawn(&pid, arguments[0], &files, &attributes, arguments.data(), environ);
+      ::posix_spawnp(&pid, arguments[0], &files, &attributes, arguments.data(), environ);
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&files);
   if (error != 0) {

@@ -21,9 +21,10 @@ struct Ending {
 // A child in a process group of its own. The group ends with this object at the latest.
 class ChildProcess {
  public:
-  // Runs `command[0]` with `input` as its standard input and /dev/null as its standard output.
+  // Runs `command[0]`, from the PATH if it has no slash, on these standard streams. Without
+  // `output` it has /dev/null, and without `errors` it shares this process's.
   static Result<std::unique_ptr<ChildProcess>> Start(std::span<const std::string> command,
-                                                     int input);
+                                                     int input, int output = -1, int errors = -1);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

@@ -1,7 +1,8 @@
 #pragma once
 
-// A compact encoding between two processes of one build. It is not a storage format: it uses the
-// machine's byte order and has no field tags. A struct takes part by listing its fields:
+// A compact encoding between two processes of one release. It is not a storage format: it uses the
+// machine's byte order and has no field tags. One may be a 32-bit phone, so no field is a size_t.
+// A struct takes part by listing its fields:
 //
 //   static auto Fields(auto& self) { return std::tie(self.name, self.count); }
 

@@ -6,7 +6,7 @@
 
 #include "base/cancel.h"
 #include "base/clock.h"
-#include "lab/model_call.h"
+#include "job/model_call.h"
 #include "lab/run_links.h"
 #include "seatrial/model.h"
 #include "trial/evidence.h"

@@ -5,16 +5,13 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "lab/model_call.h"
-#include "lab/trial_result.h"
-#include "trial/setup.h"
+#include "job/assignment.h"
 
 namespace seatrial {
 
-// What `seatrial trial` was asked to do.
+// What `seatrial trial` or `seatrial soak` was asked to do.
 struct TrialJob {
-  ModelCall call;
-  TrialOptions options;
+  Assignment assignment;      // With every model.
   bool measure_gzip = false;  // Costs about a second for 30 MB.
 };
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "lab/trial_result.h"
+#include "job/trial_result.h"
 
 namespace seatrial {
 

@@ -131,6 +131,10 @@ class Drafter {
  public:
   void Take(const TrialDigest& trial, std::span<const TrialDigest* const> peers) {
     const Facts& facts = trial.facts;
+    if (trial.not_a_phone) {
+      notes_.insert(facts.model_name + ": no rule from a trial on an emulator or other stand-in");
+      return;
+    }
     if (facts.soc.empty()) {
       notes_.insert(facts.model_name + ": no rule, as the trial does not name its SoC");
       return;
@@ -171,9 +175,9 @@ class Drafter {
 }  // namespace
 
 Draft DraftRules(std::span<const TrialDigest> trials) {
-  std::map<std::pair<std::string, std::string>, std::vector<const TrialDigest*>> groups;
+  std::map<std::tuple<std::string, std::string, bool>, std::vector<const TrialDigest*>> groups;
   for (const TrialDigest& trial : trials) {
-    groups[{trial.facts.model_hash, Lowered(trial.facts.soc)}].push_back(&trial);
+    groups[{trial.facts.model_hash, Lowered(trial.facts.soc), trial.not_a_phone}].push_back(&trial);
   }
   Drafter drafter;
   for (const auto& [key, peers] : groups) {

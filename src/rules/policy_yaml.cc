@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "lab/flag_values.h"
+#include "job/flag_values.h"
 #include "rules/expiry.h"
 #include "rules/rule_yaml.h"
 #include "rules/yaml_tree.h"

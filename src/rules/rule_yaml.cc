@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "lab/flag_values.h"
+#include "job/flag_values.h"
 #include "policy/pattern.h"
 #include "rules/utf8.h"
 #include "trial/backend.h"

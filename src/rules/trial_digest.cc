@@ -35,6 +35,7 @@ Result<TrialDigest> Digest(const Json& run) {
                          .fingerprint = TextAt(device, "fingerprint"),
                          .model_name = TextAt(Field(run, "model"), "name"),
                          .model_hash = TextAt(Field(run, "model"), "hash")}};
+  digest.not_a_phone = !TextAt(device, "not_a_phone").empty();
   if (digest.facts.model_hash.empty()) return BadInput("a run has no model.hash");
   std::map<std::string, double> costs;
   for (const Json& standing : Field(decision, "standings")) {

@@ -26,6 +26,7 @@ struct TrialDigest {
 
   Facts facts;
   std::vector<Attempt> attempts;
+  bool not_a_phone = false;  // Its identity is only claimed.
 };
 
 Result<std::vector<TrialDigest>> DigestTrialJson(std::string_view json);

@@ -38,6 +38,8 @@ Estimate operator*(double factor, const Estimate& estimate);
 struct Ratio {
   double value = 1;
   Interval interval;
+
+  static auto Fields(auto& self) { return std::tie(self.value, self.interval); }
 };
 
 // `a` over `b`, both positive and independent. The interval is symmetric in the logarithm.

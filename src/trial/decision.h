@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "trial/evidence.h"
@@ -12,6 +13,8 @@ namespace seatrial {
 struct Workload {
   int64_t invocations = 1000;       // In one launch of the app.
   double max_accuracy_drop = 0.01;  // From the reference, as a share of the samples.
+
+  static auto Fields(auto& self) { return std::tie(self.invocations, self.max_accuracy_drop); }
 };
 
 // A smaller saving is a tie, however clear.
@@ -24,6 +27,10 @@ struct Standing {
   // For a backend that starts slower than the baseline and runs faster: the count that repays it.
   std::optional<int64_t> break_even;
   std::string reason;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.backend, self.cost, self.break_even, self.reason);
+  }
 };
 
 struct Decision {
@@ -33,6 +40,10 @@ struct Decision {
   std::vector<Standing> standings;
 
   const Standing* StandingOf(const Backend& which) const;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.backend, self.baseline, self.reason, self.standings);
+  }
 };
 
 // The time of one launch: the start, which includes the first result, and the other invocations.

@@ -49,10 +49,10 @@ struct ProcessSample {
 // A backend's marks beside the reference's, on the same samples.
 struct Accuracy {
   std::string metric;
-  size_t samples = 0;
-  size_t right = 0;
-  size_t gained = 0;  // Right here and wrong in the reference.
-  size_t lost = 0;
+  uint64_t samples = 0;
+  uint64_t right = 0;
+  uint64_t gained = 0;  // Right here and wrong in the reference.
+  uint64_t lost = 0;
 
   double value() const;
   double delta() const;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "base/cancel.h"
 #include "engine/owned_thread_session.h"
@@ -22,6 +23,11 @@ struct TrialOptions {
   std::optional<int64_t> runs;
   bool profile = false;
   int reference_threads = 1;  // How many reference answers to work out at once.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.workload, self.deadlines.startup, self.deadlines.invocation, self.runs,
+                    self.profile);
+  }
 };
 
 // Everything that a trial works with. The pointers are borrowed.

@@ -54,6 +54,12 @@ TEST(Draft, DeniesOnlyWhatMisbehaved) {
   }
 }
 
+TEST(Draft, AStandInSpeaksForNoPhone) {
+  TrialDigest stand_in = On("A", "1", {Tried("npu", Status::kCrashed)});
+  stand_in.not_a_phone = true;
+  EXPECT_THAT(Said({stand_in, On("A", "1", {Won("npu")})}), ElementsAre("allow npu"));
+}
+
 TEST(Draft, RulesReachOnlyWhatWasMeasured) {
   const TrialDigest trial = On(">A*", "build?", {Won("npu"), Tried(kGpu, Status::kCrashed)});
   const Policy drafted = {.version = 1, .expires = 2, .rules = Drafted({trial}).rules};

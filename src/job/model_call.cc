@@ -1,4 +1,4 @@
-#include "lab/model_call.h"
+#include "job/model_call.h"
 
 #include "base/text.h"
 #include "model/tflite_reader.h"

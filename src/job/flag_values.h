@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -14,6 +15,8 @@ namespace seatrial {
 struct NamedShape {
   std::string input;  // Empty for the only one.
   Shape shape;
+
+  static auto Fields(auto& self) { return std::tie(self.input, self.shape); }
 };
 
 // "1x128x3" or "1,128,3", after an optional "NAME=".

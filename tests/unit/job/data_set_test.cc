@@ -1,4 +1,4 @@
-#include "lab/data_set.h"
+#include "job/data_set.h"
 
 #include <cmath>
 #include <limits>

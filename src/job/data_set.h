@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/error.h"
@@ -20,6 +21,10 @@ struct DataSetOptions {
   std::string output;
   // What the files' integers stand for, where they are not the model's own.
   std::optional<Quantization> dequantize;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.inputs, self.labels, self.output, self.dequantize);
+  }
 };
 
 struct DataSet {

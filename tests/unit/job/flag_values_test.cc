@@ -1,4 +1,4 @@
-#include "lab/flag_values.h"
+#include "job/flag_values.h"
 
 #include "support/testing.h"
 

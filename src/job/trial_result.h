@@ -2,10 +2,13 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "device/cpu.h"
 #include "device/identity.h"
+#include "job/logged_run.h"
+#include "job/soak_record.h"
 #include "model/signature.h"
 #include "trial/decision.h"
 #include "trial/evidence.h"
@@ -17,6 +20,15 @@ inline const char* KernelsName(Executor kernels) {
   return kernels == Executor::kBuiltinKernels ? "builtin" : "reference";
 }
 
+// Which of a lab's phones gave a result.
+struct LabPhone {
+  std::string serial;
+  std::string tier;  // Empty if the lab file names none.
+  std::string abi;
+  // Why its figures are not a phone's, such as "it is an emulator". Empty for a real one.
+  std::string not_a_phone;
+};
+
 // One model tried on one device: what every report is made from.
 struct TrialResult {
   struct Model {
@@ -25,17 +37,27 @@ struct TrialResult {
     uint64_t bytes = 0;
     std::optional<uint64_t> gzip_bytes;
     Signature signature;
+
+    static auto Fields(auto& self) {
+      return std::tie(self.name, self.hash, self.bytes, self.gzip_bytes, self.signature);
+    }
   };
   struct Runtime {
     EngineKind engine = EngineKind::kLiteRt;
     std::string version;  // Empty if the library does not tell.
     std::string hash;
+
+    static auto Fields(auto& self) { return std::tie(self.engine, self.version, self.hash); }
   };
   struct Reference {
     Executor kernels = Executor::kReferenceKernels;
     bool given_inputs = false;
-    size_t cases = 0;
+    uint64_t cases = 0;
     std::optional<Accuracy> accuracy;
+
+    static auto Fields(auto& self) {
+      return std::tie(self.kernels, self.given_inputs, self.cases, self.accuracy);
+    }
   };
 
   Model model;
@@ -48,6 +70,15 @@ struct TrialResult {
   Decision decision;
   std::vector<std::string> notes;     // What was assumed or converted, and what cannot be told.
   std::vector<std::string> warnings;  // Reasons to doubt the timings.
+  std::vector<SoakRecord> soaks;
+  std::vector<LoggedRun> logged;  // Where the evidence is from Google's benchmark_model.
+  std::optional<LabPhone> phone;  // The host adds this last, so it is not among the Fields.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.model, self.device, self.cpu, self.runtime, self.workload, self.reference,
+                    self.evidence, self.decision, self.notes, self.warnings, self.soaks,
+                    self.logged);
+  }
 };
 
 }  // namespace seatrial

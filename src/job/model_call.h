@@ -2,11 +2,12 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "engine/engine.h"
-#include "lab/data_set.h"
-#include "lab/flag_values.h"
+#include "job/data_set.h"
+#include "job/flag_values.h"
 #include "model/graph.h"
 #include "trial/backend.h"
 
@@ -20,6 +21,11 @@ struct ModelCall {
   std::string signature;
   std::vector<NamedShape> shapes;
   DataSetOptions data;
+
+  static auto Fields(auto& self) {
+    return std::tie(self.models, self.backends, self.runtime_folders, self.signature, self.shapes,
+                    self.data);
+  }
 };
 
 struct PreparedModel {

@@ -1,4 +1,4 @@
-#include "lab/npy.h"
+#include "job/npy.h"
 
 #include <algorithm>
 #include <array>

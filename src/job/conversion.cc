@@ -1,4 +1,4 @@
-#include "lab/conversion.h"
+#include "job/conversion.h"
 
 #include <algorithm>
 #include <cmath>

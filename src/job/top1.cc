@@ -1,11 +1,11 @@
-#include "lab/top1.h"
+#include "job/top1.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "base/text.h"
-#include "lab/npy.h"
+#include "job/npy.h"
 #include "model/signature.h"
 
 namespace seatrial {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "lab/npy.h"
+#include "job/npy.h"
 #include "model/tensor.h"
 
 namespace seatrial {

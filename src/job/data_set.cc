@@ -1,13 +1,13 @@
-#include "lab/data_set.h"
+#include "job/data_set.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/folder.h"
 #include "base/text.h"
-#include "lab/conversion.h"
-#include "lab/npy.h"
-#include "lab/top1.h"
+#include "job/conversion.h"
+#include "job/npy.h"
+#include "job/top1.h"
 
 namespace seatrial {
 namespace {
