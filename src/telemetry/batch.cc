@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -11,18 +12,85 @@ constexpr std::string_view kFormat = "seatrial.telemetry/1";
 
 void to_json(nlohmann::json& json, const Histogram& histogram) { json = histogram.buckets(); }
 
-void from_json(const nlohmann::json& json, Histogram& histogram) {
-  for (const auto& bucket : json)
-    histogram.AddToBucket(bucket.at(0).get<int>(), bucket.at(1).get<uint64_t>());
-}
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, soc, manufacturer, device, api, fingerprint,
-                                                driver, seatrial, policy, simulated)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TelemetryRow, model, name, runtime, backend, counts,
-                                                timings_us, variant)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Batch, id, install, opened, origin, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Origin, soc, manufacturer, device, api,
+                                                  fingerprint, driver, seatrial, policy, simulated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(TelemetryRow, model, name, runtime, backend,
+                                                  counts, timings_us, variant)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Batch, id, install, opened, origin, rows)
 
 namespace {
+
+using Json = nlohmann::json;
+
+struct OutOfRange : std::exception {};
+
+const Json::object_t& Fields(const Json& json) { return json.get_ref<const Json::object_t&>(); }
+const Json::array_t& Items(const Json& json) { return json.get_ref<const Json::array_t&>(); }
+
+void Read(const Json& json, std::string& text) { json.get_to(text); }
+void Read(const Json& json, bool& flag) { json.get_to(flag); }
+
+// The library's own conversion would wrap a number that does not fit, and cut off a fraction.
+template <std::integral T>
+void Read(const Json& json, T& number) {
+  const bool fits = json.is_number_unsigned()
+                        ? std::in_range<T>(json.get<uint64_t>())
+                        : json.is_number_integer() && std::in_range<T>(json.get<int64_t>());
+  if (!fits) throw OutOfRange();
+  number = static_cast<T>(json.get<uint64_t>());
+}
+
+void Read(const Json& json, Histogram& histogram) {
+  for (const Json& pair : Items(json)) {
+    int bucket = 0;
+    uint64_t count = 0;
+    Read(pair.at(0), bucket);
+    Read(pair.at(1), count);
+    histogram.AddToBucket(bucket, 0);
+    if (count > UINT64_MAX - histogram.buckets().at(bucket)) throw OutOfRange();
+    histogram.AddToBucket(bucket, count);
+  }
+}
+
+template <typename T>
+void Read(const Json& json, std::map<std::string, T>& values) {
+  for (const auto& [name, value] : Fields(json)) Read(value, values[name]);
+}
+
+void Read(const Json& json, Origin& origin);
+void Read(const Json& json, std::vector<TelemetryRow>& rows);
+
+// One that is missing keeps its default.
+template <typename T>
+void ReadField(const Json& json, std::string_view name, T& value) {
+  const Json::object_t& fields = Fields(json);
+  if (const auto field = fields.find(name); field != fields.end()) Read(field->second, value);
+}
+
+void Read(const Json& json, Origin& origin) {
+  ReadField(json, "soc", origin.soc);
+  ReadField(json, "manufacturer", origin.manufacturer);
+  ReadField(json, "device", origin.device);
+  ReadField(json, "api", origin.api);
+  ReadField(json, "fingerprint", origin.fingerprint);
+  ReadField(json, "driver", origin.driver);
+  ReadField(json, "seatrial", origin.seatrial);
+  ReadField(json, "policy", origin.policy);
+  ReadField(json, "simulated", origin.simulated);
+}
+
+void Read(const Json& json, std::vector<TelemetryRow>& rows) {
+  for (const Json& item : Items(json)) {
+    TelemetryRow& row = rows.emplace_back();
+    ReadField(item, "model", row.model);
+    ReadField(item, "name", row.name);
+    ReadField(item, "runtime", row.runtime);
+    ReadField(item, "backend", row.backend);
+    ReadField(item, "counts", row.counts);
+    ReadField(item, "timings_us", row.timings_us);
+    ReadField(item, "variant", row.variant);
+  }
+}
 
 void DropUnknowns(nlohmann::json& object) {
   std::erase_if(object.get_ref<nlohmann::json::object_t&>(), [](const auto& field) {
@@ -30,15 +98,6 @@ void DropUnknowns(nlohmann::json& object) {
     return value.empty() || value == 0 || value == false ||
            (value.is_string() && value.get_ref<const std::string&>().empty());
   });
-}
-
-// Every number of ours is whole, and converting a huge fraction to one is undefined. As null, it is
-// an error in a field that we read, and no matter in any other.
-void NullFractions(nlohmann::json& json, int depth) {  // NOLINT(misc-no-recursion): it is bounded.
-  constexpr int kDeepestField = 6;
-  if (json.is_number_float()) json = nullptr;
-  if (!json.is_structured() || depth == kDeepestField) return;
-  for (nlohmann::json& child : json) NullFractions(child, depth + 1);
 }
 
 }  // namespace
@@ -66,11 +125,18 @@ std::string EncodeBatch(const Batch& batch) {
 
 std::optional<Batch> DecodeBatch(std::string_view json) {
   try {
-    nlohmann::json parsed = nlohmann::json::parse(json);
-    NullFractions(parsed, 0);
+    const Json parsed = Json::parse(json);
     if (parsed.at("format").get<std::string>() != kFormat) return std::nullopt;
-    return parsed.get<Batch>();
-  } catch (const nlohmann::json::exception&) {
+    Batch batch;
+    ReadField(parsed, "id", batch.id);
+    ReadField(parsed, "install", batch.install);
+    ReadField(parsed, "opened", batch.opened);
+    ReadField(parsed, "origin", batch.origin);
+    ReadField(parsed, "rows", batch.rows);
+    return batch;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  } catch (const OutOfRange&) {
     return std::nullopt;
   }
 }

@@ -54,6 +54,7 @@ struct Batch {
 void MergeRow(std::vector<TelemetryRow>& rows, const TelemetryRow& row);
 
 std::string EncodeBatch(const Batch& batch);
+// Nothing for another format, or if a field has the wrong type or a number that it cannot hold.
 std::optional<Batch> DecodeBatch(std::string_view json);
 
 }  // namespace seatrial

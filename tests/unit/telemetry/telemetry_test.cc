@@ -94,6 +94,30 @@ TEST(Batch, TheFirstFormatIsReadAndWrittenWhole) {
   EXPECT_NE(DecodeBatch(head + R"("of_a_later_release":0.5})"), std::nullopt);
 }
 
+TEST(Batch, NoNumberIsWrappedToFit) {
+  const auto decodes = [](const std::string& fields) {
+    return DecodeBatch(R"({"format":"seatrial.telemetry/1",)" + fields + "}").has_value();
+  };
+  // The text around a number, the last one that fits there, and the first that does not.
+  const std::vector<std::array<std::string, 4>> cases = {
+      {R"("opened":)", "", "9223372036854775807", "9223372036854775808"},
+      {R"("origin":{"policy":)", "}", "9223372036854775807", "9223372036854775808"},
+      {R"("origin":{"api":)", "}", "2147483647", "2147483648"},
+      {R"("origin":{"api":)", "}", "1", "true"},
+      {R"("rows":[{"variant":)", "}]", "-2147483648", "-2147483649"},
+      {R"("rows":[{"counts":{"crash":)", "}}]", "0", "-1"},
+      {R"("rows":[{"counts":{"crash":)", "}}]", "18446744073709551615", "18446744073709551616"},
+      {R"("rows":[{"timings_us":{"a":[[)", ",1]]}}]", "2147483647", "2147483648"},
+      {R"("rows":[{"timings_us":{"a":[[1,)", "]]}}]", "0", "-1"},
+      {R"("rows":[{"timings_us":{"a":[[1,9223372036854775808],[1,)", "]]}}]", "9223372036854775807",
+       "9223372036854775808"},
+  };
+  for (const auto& [before, after, fits, too_much] : cases) {
+    EXPECT_TRUE(decodes(Format("{}{}{}", before, fits, after))) << before;
+    EXPECT_FALSE(decodes(Format("{}{}{}", before, too_much, after))) << before;
+  }
+}
+
 class Spooled : public testing::Test {
  protected:
   void Use(int64_t now, const std::string& model = "m") const {
