@@ -163,18 +163,21 @@ class Conversation final : httplib::Server {
     head_text_.clear();
     stream_.transcript = &head_text_;
     whole_ = keep_alive_ = false;
-    connection_.AllowTime(limits_.transfer_time);
+    connection_.AllowTime(limits_.head_time);
     connection_.AllowBytes(limits_.head_bytes);
     bool closed = false;
     const bool written = process_request(stream_, {}, 0, {}, 0, false, closed, [this](auto& head) {
       head_ = &head;
+      connection_.AllowTime(limits_.transfer_time);
       stream_.transcript = nullptr;
       head.ranges.clear();
       head.headers.erase("Upgrade");
       head.body_consumed_ = true;
       expects_continue_ = head.headers.erase("Expect") > 0;
     });
-    if (written && !whole_) connection_.Linger();
+    // A peer that stalled in the head has left nothing unread, and gets no more of this thread.
+    const bool stalled = head_ == nullptr && connection_.trouble() == Connection::Trouble::kLate;
+    if (written && !whole_ && !stalled) connection_.Linger();
     return written && keep_alive_;
   }
 

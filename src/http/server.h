@@ -17,7 +17,8 @@ struct HttpLimits {
   // Each has a thread. More wait in the listen queue, and meanwhile none is kept alive.
   size_t connections = 512;
   Nanos idle_time = 5 * kSecond;       // Before a request's first byte.
-  Nanos transfer_time = 30 * kSecond;  // For a whole request, and again for its response.
+  Nanos head_time = 2 * kSecond;       // From that byte to the end of the headers.
+  Nanos transfer_time = 30 * kSecond;  // For the whole body, and again for the response.
 };
 
 // Called from many threads at once, with the whole body. Headers of one name are joined by commas.

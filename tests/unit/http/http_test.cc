@@ -100,8 +100,11 @@ class Http : public testing::Test {
   }
   std::string Ask(std::string_view bytes) const { return Drain(Open(bytes)); }
 
-  HttpLimits limits_ = {
-      .head_bytes = 1000, .body_bytes = 100, .idle_time = kPatience, .transfer_time = kPatience};
+  HttpLimits limits_ = {.head_bytes = 1000,
+                        .body_bytes = 100,
+                        .idle_time = kPatience,
+                        .head_time = kPatience,
+                        .transfer_time = kPatience};
   std::unique_ptr<HttpServer> server_;
   std::string url_;
 };
@@ -181,10 +184,23 @@ TEST_F(Http, ReadsNothingAfterAMalformedRequest) {
   }
 }
 
-TEST_F(Http, GivesAWholeRequestOneDeadline) {
+TEST_F(Http, GivesTheHeadADeadlineOfItsOwn) {
+  limits_.head_time = 50 * kMillisecond;
+  limits_.transfer_time = 3600 * kSecond;
+  limits_.connections = 1;
+  Start();
+  const UniqueFd stalled = Open("G");
+  const UniqueFd slow_body = Open("POST / HTTP/1.1\r\nContent-Length: 1\r\n\r\n");
+  Drain(stalled);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  Unwrap(WriteAll(slow_body.get(), "x"));
+  EXPECT_THAT(Drain(slow_body), EndsWith("<x>"));
+  EXPECT_THAT(Ask("GET / HTTP/1.1\r\nA: "), StartsWith("HTTP/1.1 408"));
+}
+
+TEST_F(Http, GivesAWholeBodyOneDeadline) {
   limits_.transfer_time = 100 * kMillisecond;
   Start();
-  EXPECT_THAT(Ask("GET / HTTP/1.1\r\nA: "), StartsWith("HTTP/1.1 408"));
   const UniqueFd socket = Open("POST / HTTP/1.1\r\nContent-Length: 50\r\n\r\n");
   for (int i = 0; i < 50; ++i) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -283,7 +299,7 @@ TEST_F(Http, ClientGivesUpOnASilentServer) {
 }
 
 TEST_F(Http, ClientNeverFallsBackFromHttps) {
-  limits_.transfer_time = 50 * kMillisecond;
+  limits_.head_time = 50 * kMillisecond;
   Start();
   EXPECT_THAT(Unwrap(HttpClient::For("https://" + ToText(endpoint()), kPatience))->Send({}),
               FailsWith(ErrorCode::kUnavailable, "SSL"));
