@@ -31,12 +31,15 @@ Result<std::optional<std::string>> FleetClient::FetchPolicy() {
 }
 
 Result<> FleetClient::Upload(std::string_view batch) {
+  retry_after_ = 0;
   HttpRequest request = {
       .method = "POST",
       .path = "/v1/batches",
       .headers = {{"content-encoding", "gzip"}, {"content-type", "application/json"}}};
   SEATRIAL_ASSIGN(request.body, Gzip(batch));
   SEATRIAL_ASSIGN(const HttpResponse response, http_->Send(request));
+  if (const auto wait = response.headers.find("retry-after"); wait != response.headers.end())
+    retry_after_ = ParseInteger<uint32_t>(wait->second).value_or(0) * kSecond;
   // A captive portal's 200 and a proxy's 404 say nothing of the batch.
   const int status = response.status;
   if (status == 204) return {};

@@ -12,7 +12,9 @@
 namespace seatrial {
 namespace {
 
+// As kept, which is after escaping.
 constexpr size_t kLongestText = 256;
+constexpr size_t kLongestKey = 1000;  // All of its texts but the stage.
 constexpr size_t kLongestName = 64;
 constexpr size_t kLongestStage = 32;
 constexpr size_t kMostRows = Batch::kMostRows;
@@ -54,14 +56,21 @@ Result<Id128> ParseId(std::string_view text, std::string_view field) {
 }
 
 Result<std::string> CleanText(std::string_view text, std::string_view field) {
-  if (text.size() > kLongestText)
+  std::string clean = Printable(text.substr(0, kLongestText + 1));
+  if (clean.size() > kLongestText)
     return BadInput("{} is longer than {} bytes", field, kLongestText);
-  return Printable(text);
+  return clean;
 }
 
 Result<> CheckRange(int64_t value, int64_t highest, std::string_view field) {
   if (value < 0 || value > highest) return BadInput("{} must be from 0 to {}", field, highest);
   return {};
+}
+
+size_t TextBytes(const FleetKey& key) {
+  return key.name.size() + key.model.size() + key.runtime.size() + key.backend.size() +
+         key.soc.size() + key.manufacturer.size() + key.device.size() + key.fingerprint.size() +
+         key.driver.size();
 }
 
 // The part of a key that all of a batch's readings share.
@@ -89,6 +98,9 @@ Result<FleetKey> KeyOfRow(FleetKey key, const TelemetryRow& row) {
   key.model = row.model;
   key.variant = row.variant;
   key.backend = PublicText(backend);
+  if (TextBytes(key) > kLongestKey)
+    return BadInput("a row's and the origin's texts are longer than {} bytes together",
+                    kLongestKey);
   return key;
 }
 

@@ -68,6 +68,9 @@ struct Reading {
 using Id128 = std::array<unsigned char, 16>;
 
 struct Record {
+  // A server weighs a batch that has more by its readings.
+  static constexpr size_t kOrdinaryReadings = 16;
+
   Id128 batch{};
   Id128 install{};
   int64_t opened = 0;  // Seconds since 1970, by the device's clock.

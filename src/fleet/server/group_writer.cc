@@ -18,8 +18,9 @@ GroupWriter::~GroupWriter() {
 
 GroupWriter::Fate GroupWriter::Write(Record record) {
   const size_t readings = record.readings.size();
+  const size_t most = readings > Record::kOrdinaryReadings ? kMostWithLarge : kMostReadings;
   std::unique_lock lock(mutex_);
-  if (statistics_.waiting >= kMostBatches || waiting_readings_ + readings > kMostReadings)
+  if (statistics_.waiting >= kMostBatches || waiting_readings_ + readings > most)
     return Fate::kQueueFull;
   next_.records.push_back(std::move(record));
   next_.readings += readings;

@@ -20,6 +20,8 @@ class GroupWriter {
   // hand out the policy while the store hangs.
   static constexpr size_t kMostBatches = 384;
   static constexpr size_t kMostReadings = 1 << 16;
+  // Larger batches than the ordinary leave room for a whole queue of those.
+  static constexpr size_t kMostWithLarge = kMostReadings - kMostBatches * Record::kOrdinaryReadings;
 
   enum class Fate : uint8_t { kStored, kQueueFull, kFailed };
 

@@ -23,11 +23,12 @@ HttpResponse Intake::Post(const HttpRequest& request) {
     return Refuse(*overdraft);
   tl::expected<Record, HttpResponse> record = Read(request);
   if (!record) return std::move(record).error();
+  quotas_.ChargeReadings(place, *record, now);
   const auto claim = quotas_.ClaimKeys(place, *record, now);
   if (!claim) return Refuse(claim.error());
 
   const GroupWriter::Fate fate = writer_.Write(std::move(*record));
-  quotas_.Settle(*claim, fate == GroupWriter::Fate::kStored);
+  quotas_.Settle(*claim, /*reached_store=*/fate != GroupWriter::Fate::kQueueFull);
   if (fate == GroupWriter::Fate::kStored) return Counting(Outcome::kStored, {.status = 204});
   if (fate == GroupWriter::Fate::kQueueFull)
     return Counting(Outcome::kQueueFull, Later(503, kSecond, "the database is behind"));

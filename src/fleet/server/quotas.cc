@@ -69,6 +69,13 @@ std::optional<Overdraft> Quotas::AdmitBatch(Place place, Nanos now) {
   return std::nullopt;
 }
 
+void Quotas::ChargeReadings(Place place, const Record& record, Nanos now) {
+  if (record.readings.size() <= Record::kOrdinaryReadings) return;
+  const size_t further = (record.readings.size() - 1) / Record::kOrdinaryReadings;
+  const std::lock_guard lock(mutex_);
+  source_batches_.Take(sources_[place].batches, static_cast<int64_t>(further), now);
+}
+
 tl::expected<Quotas::Claim, Overdraft> Quotas::ClaimKeys(Place place, const Record& record,
                                                          Nanos now) {
   Claim claim = {.place = place};
@@ -82,7 +89,8 @@ tl::expected<Quotas::Claim, Overdraft> Quotas::ClaimKeys(Place place, const Reco
     if (std::ssize(known_) + std::ssize(claimed_) + claim.charged > limits_.max_keys)
       return tl::unexpected(Overdraft{Quota::kMaxKeys, kHour});
     Nanos& own = sources_[place].keys;
-    if (const Nanos wait = source_keys_.Wait(own, claim.charged, now); wait > 0)
+    const int64_t needed = std::min(claim.charged, source_keys_.burst);
+    if (const Nanos wait = source_keys_.Wait(own, needed, now); wait > 0)
       return tl::unexpected(Overdraft{Quota::kSourceKeys, std::min(wait, kHour)});
     source_keys_.Take(own, claim.charged, now);
   }
@@ -90,14 +98,14 @@ tl::expected<Quotas::Claim, Overdraft> Quotas::ClaimKeys(Place place, const Reco
   return claim;
 }
 
-void Quotas::Settle(const Claim& claim, bool stored) {
+void Quotas::Settle(const Claim& claim, bool reached_store) {
   if (claim.keys.empty()) return;
   const std::lock_guard lock(mutex_);
-  if (!stored) sources_[claim.place].keys -= claim.charged * source_keys_.each;
+  if (!reached_store) sources_[claim.place].keys -= claim.charged * source_keys_.each;
   for (const KeyId key : claim.keys) {
     const auto held = claimed_.find(key);
-    if (held != claimed_.end() && (stored || --held->second == 0)) claimed_.erase(held);
-    if (!stored) continue;
+    if (held != claimed_.end() && (reached_store || --held->second == 0)) claimed_.erase(held);
+    if (!reached_store) continue;
     known_.insert(key);
     if (stored_during_reload_) stored_during_reload_->push_back(key);
   }

@@ -36,7 +36,8 @@ struct Overdraft {
   Nanos wait = 0;
 };
 
-// What each source and the whole fleet may still send. A refusal uses up nothing. Thread-safe.
+// What each source and the whole fleet may still send. A quota that refuses is not used up.
+// Thread-safe.
 //
 // A source is only a place in a table of fixed size, found by a hash with a random key. So there is
 // nothing to evict, and nobody can choose whose place to share.
@@ -54,9 +55,14 @@ class Quotas {
 
   Place PlaceOf(std::string_view source) const;
   std::optional<Overdraft> AdmitBatch(Place place, Nanos now);
-  // Every claim must be settled.
+  // An admitted batch has paid for Record::kOrdinaryReadings. This charges for the rest, once they
+  // are known, and may leave the source in debt.
+  void ChargeReadings(Place place, const Record& record, Nanos now);
+  // Every claim must be settled. One that is larger than a source's whole quota is granted when
+  // that is untouched, and leaves a debt.
   tl::expected<Claim, Overdraft> ClaimKeys(Place place, const Record& record, Nanos now);
-  void Settle(const Claim& claim, bool stored);
+  // A failed append may have stored the keys, so they count as known until the next reload.
+  void Settle(const Claim& claim, bool reached_store);
 
   // Replaces the known keys with those from `load` and those stored while it ran. One at a time.
   Result<> ReloadKeys(const std::function<Result<std::unordered_set<KeyId>>()>& load);

@@ -81,12 +81,24 @@ HttpResponse FleetService::Handle(const HttpRequest& request) {
   return refusal;
 }
 
+// A store that hangs would hold its caller for as long, so the ping has a thread of its own.
+bool FleetService::PingSucceedsSoon() {
+  constexpr std::chrono::seconds kPatience(2);
+  const auto ends_within = [this](std::chrono::seconds time) {
+    return ping_.wait_for(time) == std::future_status::ready;
+  };
+  if (ping_.valid() && !ends_within({})) return false;
+  ping_ = std::async(std::launch::async, [this] { return store_.Ping(); });
+  const Result<> pinged =
+      ends_within(kPatience)
+          ? ping_.get()
+          : Fail(ErrorCode::kUnavailable, "no answer to a ping in {} s", kPatience.count());
+  if (!pinged) trouble_.Log(pinged.error());
+  return pinged.has_value();
+}
+
 HttpResponse FleetService::GetHealth(const HttpRequest&) {
-  pings_.Offer([this] {
-    const Result<> pinged = store_.Ping();
-    if (!pinged) trouble_.Log(pinged.error());
-    healthy_ = pinged.has_value();
-  });
+  pings_.Offer([this] { healthy_ = PingSucceedsSoon(); });
   return healthy_ ? Document("ok\n", "text/plain") : StoreTrouble::Response();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -44,6 +45,7 @@ class FleetService {
   HttpResponse GetDashboard(const HttpRequest& request);
 
   void ExpireIfDue();
+  bool PingSucceedsSoon();
   Result<std::shared_ptr<const Findings>> CurrentFindings();
   HttpResponse Document(Result<std::string> body, std::string_view type);
 
@@ -56,6 +58,7 @@ class FleetService {
   Throttle expiries_;
   Throttle pings_;
   std::atomic<bool> healthy_ = true;
+  std::future<Result<>> ping_;  // Valid if one was not waited for to its end. Under `pings_`.
   std::mutex findings_mutex_;
   std::shared_ptr<const Findings> findings_;
   Nanos findings_stale_at_ = 0;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <fstream>
 #include <memory>
 #include <utility>
@@ -101,16 +102,20 @@ class ServerOutlet final : public Outlet {
       if (retries == (reached_ ? kMostRetries : kMostRetriesAtFirst)) {
         return Within(Format("gave up after {} tries", retries + 1), sent.error());
       }
+      const Nanos asked = client_.retry_after();
+      if (asked > kLongestWait)
+        return Within(Format("gave up when asked to wait {} s", asked / kSecond), sent.error());
       if (!std::exchange(said_, true)) say_("Waiting to try again: " + sent.error().message);
       pollfd wake{.fd = cancellation_.fd(), .events = POLLIN};
-      ::poll(&wake, 1, kFirstWaitMs << retries);
+      ::poll(&wake, 1, std::max(kFirstWaitMs << retries, static_cast<int>(asked / kMillisecond)));
       if (cancellation_.requested()) return Interrupted();
     }
   }
 
  private:
   static constexpr int kFirstWaitMs = 125;
-  static constexpr int kMostRetries = 9;  // About a minute.
+  static constexpr Nanos kLongestWait = 60 * kSecond;
+  static constexpr int kMostRetries = 9;  // About a minute, unless the server asks for more.
   // Two seconds: a server that has taken nothing yet is more likely absent than busy.
   static constexpr int kMostRetriesAtFirst = 4;
 

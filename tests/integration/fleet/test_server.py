@@ -127,6 +127,8 @@ def test_bad_batches_are_refused_for_good(server: Server) -> None:
         json.dumps(batch() | {"format": "seatrial.trial/1"}).encode(),
         json.dumps(batch() | {"rows": 5}).encode(),
         json.dumps(batch(api="34")).encode(),
+        json.dumps(batch(api=2**32 + 34)).encode(),
+        json.dumps(batch([row(runs=-1)])).encode(),
     ]
     for body in malformed:
         assert "seatrial.telemetry/1" in refusal(server.post(body), 400)
@@ -137,7 +139,7 @@ def test_bad_batches_are_refused_for_good(server: Server) -> None:
         "id must": batch() | {"id": "1"},
         "rows": batch([]),
         "the kind": batch([row("tpu\n<b>")]),
-        "samples": batch([row(runs=-1)]),
+        "samples": batch([row(runs=10**10)]),
         "fingerprint": batch(fingerprint="x" * 257),
         "future": batch(opened=int(time.time()) + 2 * DAY),
         "60 days ago": batch(opened=int(time.time()) - 61 * DAY),

@@ -45,7 +45,9 @@ def stored_batches(db: Path) -> int:
 
 
 @contextmanager
-def answering(status_of: Callable[[int], int]) -> Iterator[tuple[str, list[bytes]]]:
+def answering(
+    status_of: Callable[[int], int], retry_after: str | None = None
+) -> Iterator[tuple[str, list[bytes]]]:
     """A server that gives each post a status by its number. Yields its URL and the bodies."""
     bodies: list[bytes] = []
 
@@ -54,6 +56,8 @@ def answering(status_of: Callable[[int], int]) -> Iterator[tuple[str, list[bytes
             bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
             self.send_response(status_of(len(bodies)))
             self.send_header("Content-Length", "0")
+            if retry_after is not None:
+                self.send_header("Retry-After", retry_after)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -119,6 +123,27 @@ def test_a_busy_server_gets_the_same_batch_again() -> None:
         report = simulate(*SMALL, "--fleet", url)
     assert bodies[1] == bodies[2] == bodies[3]
     assert len(set(bodies)) == len(bodies) - 2 == report["batches"]
+
+
+@pytest.mark.parametrize(("retry_after", "least"), [("1", 1), ("Fri, 31 Dec 1999 23:59:59 GMT", 0)])
+def test_a_retry_is_no_sooner_than_the_server_asks(retry_after: str, least: int) -> None:
+    times: list[float] = []
+
+    def status_of(post: int) -> int:
+        times.append(time.monotonic())
+        return 429 if post == 1 else 204
+
+    with answering(status_of, retry_after) as (url, bodies):
+        simulate(*SMALL, "--fleet", url)
+    assert bodies[0] == bodies[1]
+    assert times[1] - times[0] >= least  # Load can only lengthen it.
+
+
+def test_a_wait_of_over_a_minute_ends_the_run() -> None:
+    with answering(lambda _: 429, "61") as (url, bodies):
+        outcome = seatrial("fleet", "simulate", *SMALL, "--fleet", url)
+    assert (outcome.status, len(bodies)) == (3, 1)
+    assert "asked to wait 61 s" in outcome.stderr
 
 
 @pytest.mark.parametrize(("answer", "posts", "status"), [(503, 5, 3), (400, 1, 2)])

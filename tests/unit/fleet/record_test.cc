@@ -126,6 +126,13 @@ TEST(Digests, MakeOddTextHarmless) {
   EXPECT_EQ(key.backend, R"(external:name=a\x1bz)");
 }
 
+TEST(Digests, MeasureTextAsItIsKept) {
+  Batch batch = Valid();
+  batch.origin.soc.assign(64, '\1');
+  batch.origin.driver.assign(256, 'x');
+  EXPECT_EQ(Unwrap(Digest(batch)).readings[0].key.soc.size(), 256);
+}
+
 TEST(Digests, TakeTheRecordersExtremes) {
   Recorder recorder;
   recorder.Enable(true);
@@ -154,6 +161,12 @@ TEST(Digests, RefuseWhatTheLibraryCouldNotHaveMade) {
       {"api", [](Batch& b) { b.origin.api = 10'001; }},
       {"driver is longer", [](Batch& b) { b.origin.driver.resize(257); }},
       {"runtime is longer", [](Batch& b) { b.rows[0].runtime.resize(257); }},
+      {"soc is longer", [](Batch& b) { b.origin.soc.assign(65, '\1'); }},
+      {"1000 bytes together",
+       [](Batch& b) {
+         b.origin.soc = b.origin.device = b.origin.driver = b.rows[0].runtime =
+             std::string(256, 'x');
+       }},
       {"rows", [](Batch& b) { b.rows.clear(); }},
       {"rows", [](Batch& b) { b.rows.resize(257, b.rows[0]); }},
       {"model must", [](Batch& b) { b.rows[0].model = "/data/model.tflite"; }},

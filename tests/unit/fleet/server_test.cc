@@ -51,11 +51,14 @@ class FaultyStore final : public DiscardStore {
     expiries.push_back(day);
     return Call();
   }
-  Result<> Ping() override { return Call(); }
+  Result<> Ping() override {
+    if (on_ping) on_ping();
+    return Call();
+  }
 
   bool down = false;
   std::atomic<int> calls = 0;
-  std::function<void()> on_append, on_keys, on_scan;
+  std::function<void()> on_append, on_keys, on_scan, on_ping;
   std::vector<size_t> groups;
   std::vector<int64_t> expiries;
   std::unordered_map<KeyId, FleetKey> keys;
@@ -74,6 +77,18 @@ class FaultyStore final : public DiscardStore {
 std::string BatchWith(std::string_view names, int64_t opened = kMidnight) {
   Batch batch = {RandomId(), RandomId(), opened};
   for (const char name : names) batch.rows.push_back({"ab", {name}, "", "cpu"});
+  return EncodeBatch(batch);
+}
+
+// It has four readings for each row.
+std::string WideBatch(int rows) {
+  Histogram one;
+  one.Add(1);
+  Batch batch = {RandomId(), RandomId(), kMidnight};
+  for (int i = 0; i < rows; ++i) {
+    batch.rows.push_back(
+        {"ab", std::to_string(i), "", "cpu", {}, {{"a", one}, {"b", one}, {"c", one}}});
+  }
   return EncodeBatch(batch);
 }
 
@@ -189,13 +204,87 @@ TEST_F(FleetServer, TakesKnownKeysWhenItIsFull) {
   EXPECT_EQ(Send("ab"), 204);
 }
 
-TEST_F(FleetServer, AFailedBatchUsesUpNoKeys) {
-  limits_.max_keys = limits_.source_keys = 2;
+TEST_F(FleetServer, AFailedAppendUsesUpItsKeysOnce) {
+  limits_.source_keys = 2;
+  limits_.max_keys = 3;
+  Start();
+  store_.down = true;
+  EXPECT_EQ(Send("ab"), 503);
+  EXPECT_THAT(Post(BatchWith("c")).body, HasSubstr("too many new keys"));
+  EXPECT_THAT(Post(BatchWith("cd"), "192.0.2.2").body, HasSubstr("limit of keys"));
+  store_.down = false;
+  EXPECT_EQ(Send("ab"), 204);
+}
+
+TEST_F(FleetServer, ForgetsAFailedAppendsKeysIfTheStoreLacksThem) {
+  limits_.max_keys = 2;
   Start();
   store_.down = true;
   EXPECT_EQ(Send("ab"), 503);
   store_.down = false;
+  service_->Upkeep();
   EXPECT_EQ(Send("cd"), 204);
+}
+
+TEST_F(FleetServer, LendsAnUntouchedSourceMoreKeysThanItsQuota) {
+  limits_.source_keys = 2;
+  Start();
+  EXPECT_EQ(Send("abcd"), 204);
+  now_ += kHour;
+  EXPECT_EQ(Send("e"), 429);
+  now_ += kHour / 2;
+  EXPECT_EQ(Post(BatchWith("efg")).headers.at("retry-after"), "1800");
+  now_ += kHour / 2;
+  EXPECT_EQ(Send("efg"), 204);
+}
+
+TEST_F(FleetServer, ChargesASourceForALargeBatchsReadings) {
+  limits_.source_rate = 1;
+  Start();
+  for (const auto& [rows, expected] : {std::pair{4, 60}, {5, 30}, {40, 6}, {256, 1}}) {
+    int accepted = 0;
+    while (accepted < 100 && Post(WideBatch(rows)).status == 204) ++accepted;
+    EXPECT_EQ(accepted, expected) << rows;
+    now_ += kHour;
+  }
+}
+
+TEST_F(FleetServer, KeepsRoomForOrdinaryBatchesAndRefundsWhatItDoesNotQueue) {
+  limits_.source_keys = 1024;
+  Start();
+  const std::string wide = WideBatch(256);
+  ASSERT_EQ(Post(wide).status, 204);
+  std::latch release(1);
+  store_.on_append = [&] { release.wait(); };
+  std::vector<std::future<int>> statuses;
+  const auto enqueue = [&](const std::string& body) {
+    statuses.push_back(std::async(std::launch::async, [this, body] { return Post(body).status; }));
+    const std::string queued = Format("seatrial_queued_batches {}\n", statuses.size());
+    while (!Contains(Ask("/metrics").body, queued) &&
+           statuses.back().wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
+    }
+  };
+  for (size_t i = 0; i < GroupWriter::kMostWithLarge / 1024; ++i) enqueue(wide);
+  EXPECT_EQ(Post(BatchWith("abcdefghijklmnopq"), "192.0.2.2").status, 503);
+  EXPECT_THAT(Ask("/metrics").body, HasSubstr("\nseatrial_keys 1024\n"));
+  enqueue(WideBatch(4));
+  release.count_down();
+  for (std::future<int>& status : statuses) EXPECT_EQ(status.get(), 204);
+}
+
+TEST_F(FleetServer, IsUnhealthyWhileAPingHangs) {
+  Start();
+  std::latch release(1);
+  std::atomic<int> pings = 0;
+  store_.on_ping = [&] {
+    ++pings;
+    release.wait();
+  };
+  for (int i = 0; i < 3; ++i, now_ += kSecond) EXPECT_EQ(Ask("/healthz").status, 503);
+  EXPECT_LE(pings, 1);
+  EXPECT_THAT(log_, ElementsAre(HasSubstr("no answer to a ping")));
+  release.count_down();
+  while (Ask("/healthz").status != 200) now_ += kSecond;
 }
 
 TEST_F(FleetServer, CountsKeysThatAreOnTheirWay) {
