@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "base/text.h"
 #include "device/system.h"
 
 namespace seatrial {
@@ -19,9 +22,17 @@ class FakeSystem final : public System {
   std::optional<std::string> Property(const std::string& name) const override {
     return Find(properties, name);
   }
+  std::optional<std::string> Run(const std::vector<std::string>& command) const override {
+    ++runs;
+    if (before_run) before_run();
+    return Find(outputs, Join(command, " "));
+  }
 
   Texts files;
   Texts properties;
+  Texts outputs;  // By command line.
+  std::function<void()> before_run;
+  mutable int runs = 0;
   mutable int reads = 0;
 
  private:
