@@ -103,7 +103,7 @@ std::vector<GfxProcess> ParseGfxinfo(std::string_view text) {
     text.remove_prefix(start + kProcessStart.size());
     const std::string_view block = Before(text, kProcessStart);
     // "2599 [com.example] **"
-    const std::vector<std::string_view> title = Split(Before(Before(block, "\n"), "]"), '[');
+    const std::vector<std::string_view> title = Split(Trim(Before(Before(block, "\n"), "]")), '[');
     const std::optional<int> pid = ParseInteger<int>(Trim(title.front()));
     if (!pid || title.size() != 2) continue;
     processes.push_back({.pid = *pid, .name = std::string(title[1]), .totals = ParseTotals(block)});
