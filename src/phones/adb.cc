@@ -171,7 +171,7 @@ Result<Executed> Adb::Shell(std::string_view script, Nanos patience,
 }
 
 Result<std::string> Adb::Check(std::string_view script) const {
-  SEATRIAL_ASSIGN(Executed executed, Shell(script));
+  SEATRIAL_ASSIGN(Executed executed, Shell(script, check_patience_));
   if (executed.succeeded()) return std::move(executed.output);
   return Fail(ErrorCode::kFailed, "a command failed on the phone: {}", Complaint(executed));
 }

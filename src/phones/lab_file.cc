@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "device/thermal.h"
 #include "policy/pattern.h"
 #include "rules/user_file.h"
 #include "rules/yaml_tree.h"
@@ -26,12 +27,10 @@ bool IsWord(std::string_view text, std::string_view lower_case) {
 
 Result<int> ParseStatus(std::string_view text) {
   constexpr int kShutdown = 6;
-  constexpr std::array kNames = {"none",     "light",     "moderate", "severe",
-                                 "critical", "emergency", "shutdown"};
   std::vector<std::string> names;
   for (int status = 0; status <= kShutdown; ++status) {
-    if (IsWord(text, kNames[status])) return status;
-    names.emplace_back(kNames[status]);
+    if (IsWord(text, ThermalStatusName(status))) return status;
+    names.emplace_back(ThermalStatusName(status));
   }
   return BadInput("'{}' is not one of {}", text, Join(names, ", "));
 }

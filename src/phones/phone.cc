@@ -1,6 +1,7 @@
 #include "phones/phone.h"
 
 #include <algorithm>
+#include <atomic>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -64,16 +65,19 @@ class PhoneSystem final : public System {
   }
 
   std::optional<std::string> Run(const std::vector<std::string>& command) const override {
-    if (!adb_) return std::nullopt;
+    if (!adb_ || Now() < left_alone_until_) return std::nullopt;
     Result<std::string> output = adb_->Check(ShellCommand(command));
-    if (!output) return std::nullopt;
-    return std::move(*output);
+    if (output) return std::move(*output);
+    // Or a reader of ten files would wait ten times for a phone that hangs.
+    if (output.error().code == ErrorCode::kTimedOut) left_alone_until_ = Now() + 5 * kSecond;
+    return std::nullopt;
   }
 
  private:
   GetpropDump properties_;
   Survey survey_;
   std::optional<Adb> adb_;
+  mutable std::atomic<Nanos> left_alone_until_ = 0;
 };
 
 std::vector<std::string> ReadAbis(const System& system) {

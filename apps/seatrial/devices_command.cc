@@ -1,0 +1,37 @@
+#include <memory>
+
+#include "command_line.h"
+#include "phones/listing.h"
+#include "report.h"
+
+namespace seatrial {
+namespace {
+
+struct Arguments {
+  std::string lab_file;
+  Report report;
+};
+
+Result<ExitStatus> ListDevices(const Arguments& arguments, const Cancellation& cancellation) {
+  SEATRIAL_TRY(arguments.report.CheckWritable());
+  SEATRIAL_ASSIGN(const LabFile lab, LoadLabFile(arguments.lab_file));
+  SEATRIAL_ASSIGN(const std::vector<ListedPhone> phones, ListPhones(lab, &cancellation));
+  SEATRIAL_TRY(arguments.report.Write(ListingText(phones), [&] { return ListingJson(phones); }));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command DevicesCommand() {
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<Flag> flags = {
+      {"--lab", "FILE", Into(arguments->lab_file), "The lab file [seatrial-lab.yaml]"},
+      {"--json", "FILE", Into(arguments->report.json_path), "Write JSON too; - is stdout, alone"},
+  };
+  return {"devices", "List the phones that adb sees", std::move(flags),
+          [arguments](const Cancellation& cancellation) {
+            return ListDevices(*arguments, cancellation);
+          }};
+}
+
+}  // namespace seatrial
