@@ -89,7 +89,7 @@ std::string Choice(const Decision& decision, const Evidence* accelerator) {
 // Its model, and its serial too where that alone would not tell which.
 std::string PhoneName(const TrialResult& result, std::span<const TrialResult* const> all) {
   const std::string& model = result.device.model;
-  const std::string serial = result.phone.value_or(LabPhone()).serial;
+  std::string serial = result.phone.value_or(LabPhone()).serial;
   if (model.empty()) return serial;
   const auto alike = [&](const TrialResult* other) { return other->device.model == model; };
   return std::ranges::count_if(all, alike) > 1 ? Format("{} ({})", model, serial) : model;
