@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "phones/phone_trials.h"
+
+namespace seatrial {
+
+// Each result's page. If there were phones, a table for each model then has a row for each of them,
+// by tier, and those that failed are listed.
+std::string TrialsText(const Trials& trials);
+
+// As TrialJson, with the phones that failed.
+std::string TrialsJson(const Trials& trials,
+                       const std::function<void(nlohmann::ordered_json&)>& extend = nullptr);
+
+}  // namespace seatrial
