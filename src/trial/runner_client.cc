@@ -123,8 +123,10 @@ Result<protocol::Reply> RunnerClient::Exchange(const protocol::Request& request,
   if (setup_.cancellation != nullptr && setup_.cancellation->requested()) {
     return Fail(ErrorCode::kCancelled, "cancelled");
   }
-  // The latest heartbeat may be up to an interval older than the run that hangs.
-  const Nanos slack = std::holds_alternative<TimingPlan>(request) ? kHeartbeatInterval : 0;
+  // The latest heartbeat may be up to an interval older than the run that hangs, and a paced
+  // runner sleeps in silence, so as to spend no energy on it.
+  const auto* plan = std::get_if<TimingPlan>(&request);
+  const Nanos slack = plan != nullptr ? kHeartbeatInterval + plan->period : 0;
   deadline_ = Now() + patience + slack;
   SEATRIAL_TRY(channel_.Send(protocol::Encode(request), descriptors));
   while (true) {

@@ -1,6 +1,7 @@
 #include "trial/timing.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "trial/leak.h"
@@ -39,7 +40,8 @@ class Timer {
     return false;
   }
 
-  Result<> Measure(const TimingPlan& plan, Timing& timing) {
+  Result<> Measure(const TimingPlan& plan, const std::function<void(Nanos)>& sleep,
+                   Timing& timing) {
     // Filled in advance, so that the samples are not mistaken for the backend's growth.
     const Nanos expected_runs = std::max<Nanos>(plan.min_runs, 2 * plan.min_duration / typical_);
     std::vector<Nanos>& latencies = timing.latencies;
@@ -48,7 +50,9 @@ class Timer {
     memory_before_ = ReadMemoryUse(system_);
 
     size_t count = 0;
+    timing.next_due = plan.first_due;
     for (Nanos spent = 0; count < latencies.size() && !ballooning_;) {
+      if (plan.period > 0) timing.next_due = AwaitFrame(timing.next_due, plan.period, sleep);
       SEATRIAL_ASSIGN(latencies[count], RunOnce());
       spent += latencies[count++];
       if (std::cmp_greater_equal(count, plan.min_runs) && spent >= plan.min_duration) break;
@@ -63,6 +67,12 @@ class Timer {
   }
 
  private:
+  // Returns when the next is due. Frames that were missed are dropped, not caught up on.
+  Nanos AwaitFrame(Nanos due, Nanos period, const std::function<void(Nanos)>& sleep) const {
+    if (const Nanos early = due - now_(); early > 0) sleep(early);
+    return due + ((now_() - due) / period + 1) * period;
+  }
+
   Result<Nanos> RunOnce() {
     const Nanos start = now_();
     SEATRIAL_TRY(run_());
@@ -95,15 +105,18 @@ class Timer {
 
 }  // namespace
 
+void SleepFor(Nanos duration) { std::this_thread::sleep_for(std::chrono::nanoseconds(duration)); }
+
 Result<Timing> TimeRuns(const TimingPlan& plan, const std::function<Result<>()>& run,
                         const std::function<Result<>()>& heartbeat, const System& system,
-                        const std::function<Nanos()>& now) {
+                        const std::function<Nanos()>& now,
+                        const std::function<void(Nanos)>& sleep) {
   Timer timer(run, heartbeat, system, now);
   Timing timing;
   if (plan.warm_up) {
     SEATRIAL_ASSIGN(timing.settled, timer.WarmUp());
   }
-  SEATRIAL_TRY(timer.Measure(plan, timing));
+  SEATRIAL_TRY(timer.Measure(plan, sleep, timing));
   return timing;
 }
 

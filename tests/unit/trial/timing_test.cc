@@ -15,6 +15,7 @@ class SilentSystem final : public System {
 struct Simulation {
   Timing Time(const TimingPlan& plan, const std::function<Nanos(int)>& latency) {
     const auto run = [&]() -> Result<> {
+      starts.push_back(clock);
       clock += latency(runs++);
       return {};
     };
@@ -23,10 +24,14 @@ struct Simulation {
       clock += kMillisecond;
       return {};
     };
-    return Unwrap(TimeRuns(plan, run, beat, SilentSystem(), [&] { return clock; }));
+    return Unwrap(TimeRuns(
+        plan, run, beat, SilentSystem(), [&] { return clock; },
+        [&](Nanos duration) { clock += duration + oversleep; }));
   }
 
   Nanos clock = 0;
+  Nanos oversleep = 0;
+  std::vector<Nanos> starts;
   int runs = 0;
   int beats = 0;
 };
@@ -59,6 +64,41 @@ TEST(Timing, HeartbeatsAreNotTimed) {
       simulation.Time({.warm_up = false, .min_runs = 10}, [](int) { return 60 * kMillisecond; });
   EXPECT_EQ(simulation.beats, 5);
   EXPECT_THAT(timing.latencies, testing::Each(60 * kMillisecond));
+}
+
+TEST(Pacing, KeepsItsPhaseThroughLateWakingAndFromOnePlanToTheNext) {
+  Simulation simulation{.oversleep = kMillisecond};
+  TimingPlan plan{
+      .warm_up = false, .min_runs = 30, .period = 20 * kMillisecond, .first_due = kSecond};
+  for (int slice = 0; slice < 3; ++slice) {
+    const Timing timing = simulation.Time(plan, [](int) { return 5 * kMillisecond; });
+    EXPECT_EQ(timing.latencies, std::vector<Nanos>(30, 5 * kMillisecond));
+    plan.first_due = timing.next_due;
+    simulation.clock += 3 * kMillisecond;
+  }
+  for (int n = 0; n < 90; ++n) EXPECT_EQ(simulation.starts[n], (1001 + 20 * n) * kMillisecond);
+}
+
+TEST(Pacing, DropsTheFramesThatAStallMissed) {
+  Simulation simulation;
+  simulation.Time({.warm_up = false, .min_runs = 4, .period = 10 * kMillisecond},
+                  [](int n) { return (n == 0 ? 45 : 1) * kMillisecond; });
+  EXPECT_THAT(simulation.starts,
+              testing::ElementsAre(0, 45 * kMillisecond, 50 * kMillisecond, 60 * kMillisecond));
+}
+
+TEST(Pacing, NeverWaitsWhenRunsOutlastThePeriod) {
+  Simulation simulation;
+  simulation.Time({.warm_up = false, .min_runs = 6, .period = 10 * kMillisecond},
+                  [](int) { return 15 * kMillisecond; });
+  EXPECT_EQ(simulation.clock, 90 * kMillisecond);
+}
+
+TEST(Pacing, BeatsAfterEachRunAtALowRate) {
+  Simulation simulation;
+  simulation.Time({.warm_up = false, .min_runs = 3, .period = 10 * kSecond, .first_due = kSecond},
+                  [](int) { return kMillisecond; });
+  EXPECT_EQ(simulation.beats, 3);
 }
 
 // Feeds blocks that double in length until there is a finding; `total(n)` is memory after n runs.
