@@ -1,0 +1,13 @@
+#pragma once
+
+#include "job/assignment.h"
+#include "trial/reference.h"
+
+namespace seatrial {
+
+// Soaks the backends that `assignment.soak` calls for, once the trial in `result` is decided, and
+// adds their records. A backend that fails in its soak has that in its evidence.
+Result<> Soak(const Assignment& assignment, const Site& site, const TrialSetup& setup,
+              const Reference& reference, TrialResult& result);
+
+}  // namespace seatrial
