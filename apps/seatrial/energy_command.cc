@@ -8,8 +8,6 @@
 namespace seatrial {
 namespace {
 
-constexpr auto kTooLittleData = static_cast<ExitStatus>(4);
-
 struct EnergyArguments {
   std::string path;
   EnergyRequest request;
@@ -31,7 +29,7 @@ Result<ExitStatus> RunEnergy(const EnergyArguments& arguments) {
   SEATRIAL_TRY(report.Write(Join(EnergyLines(reading, request), "\n") + "\n",
                             [&] { return EnergyDocument(reading, arguments.request); }));
   if (reading.energy) return ExitStatus::kDone;
-  return reading.seconds_needed ? kTooLittleData : ExitStatus::kBadInput;
+  return reading.seconds_needed ? ExitStatus::kTooNoisy : ExitStatus::kBadInput;
 }
 
 }  // namespace

@@ -79,15 +79,14 @@ std::optional<double> ParseClockTime(std::string_view text) {
 }
 
 std::optional<double> ParseDateAndTime(std::string_view text) {
-  const auto year = TakeNumber(text);
-  const auto month = SkipOneOf(text, "-/.") ? TakeNumber(text) : std::nullopt;
-  const auto day = SkipOneOf(text, "-/.") ? TakeNumber(text) : std::nullopt;
-  if (!year || !month || !day || *year < 1000 || *year > 9999 || *month > 12 || *day > 31 ||
-      !SkipOneOf(text, "T ")) {
+  const uint32_t year = TakeNumber(text).value_or(0);
+  const uint32_t month = SkipOneOf(text, "-/.") ? TakeNumber(text).value_or(0) : 0;
+  const uint32_t day = SkipOneOf(text, "-/.") ? TakeNumber(text).value_or(0) : 0;
+  if (year < 1000 || year > 9999 || month > 12 || day > 31 || !SkipOneOf(text, "T ")) {
     return std::nullopt;
   }
-  const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(*year)),
-                                         std::chrono::month(*month), std::chrono::day(*day)};
+  const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)),
+                                         std::chrono::month(month), std::chrono::day(day)};
   const std::string_view clock = text.substr(0, text.find_first_not_of("0123456789:.,"));
   const auto time = ParseClockTime(clock);
   const auto zone = ParseZone(Trim(text.substr(clock.size())));

@@ -108,6 +108,17 @@ std::optional<Interval> Bounds(CounterChanges changes, Period period, CounterGra
                   (std::max(0.0, moved) + grain.step) / shortest};
 }
 
+// The same with no trust in silence: all that showed up to the first change after the period may
+// have been drawn within it.
+Interval LooseBounds(CounterChanges all, CounterChanges changes, Period period, double step) {
+  const auto after = static_cast<size_t>(changes.data() - all.data()) + changes.size();
+  const double least = changes.empty() ? 0 : changes.back().value - changes.front().value;
+  const double most = least + (changes.empty() ? 0 : changes.front().move) +
+                      (after < all.size() ? std::abs(all[after].move) : 0);
+  return {std::max(0.0, least - step) / period.seconds(),
+          (std::max(0.0, most) + step) / period.seconds()};
+}
+
 }  // namespace
 
 CounterChanges During(CounterChanges changes, Period period) {
@@ -132,8 +143,11 @@ double TypicalRate(CounterChanges changes) {
   return Median(std::move(rates));
 }
 
-std::optional<CounterRate> RateOf(CounterChanges changes, Period period, CounterGrain grain) {
-  const std::optional<Interval> bounds = Bounds(changes, period, grain);
+std::optional<CounterRate> RateOf(CounterChanges all, Period period, CounterGrain grain) {
+  const CounterChanges changes = During(all, period);
+  const std::optional<Interval> bounds = grain.skips_updates
+                                             ? LooseBounds(all, changes, period, grain.step)
+                                             : Bounds(changes, period, grain);
   std::optional<CounterRate> rate;
   if (changes.size() >= 2) rate = BetweenChanges(changes, period, grain);
   if (!bounds || (rate && bounds->low <= rate->mean.value && rate->mean.value <= bounds->high)) {

@@ -29,6 +29,8 @@ using CounterChanges = std::span<const CounterChange>;
 struct CounterGrain {
   double step = 1;  // Every move is a multiple of it.
   double lag = 0;   // The seconds between updates, or more.
+  // Updates may go unrecorded for minutes, so that silence is no proof of a still counter.
+  bool skips_updates = false;
 };
 
 // Those of `changes`, which are in order, that certainly fell within `period`.
@@ -48,6 +50,6 @@ struct CounterRate {
 };
 
 // For a counter that rises. Nothing if the period is too short for its updates.
-std::optional<CounterRate> RateOf(CounterChanges changes, Period period, CounterGrain grain);
+std::optional<CounterRate> RateOf(CounterChanges all, Period period, CounterGrain grain);
 
 }  // namespace seatrial

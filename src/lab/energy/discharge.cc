@@ -100,7 +100,7 @@ Measured<> CheckNoJump(CounterChanges changes, CounterGrain grain, double fastes
 
 // A pause is harmless if the counter then catches up.
 Measured<> CheckNoStall(CounterChanges load, Period period, CounterGrain grain) {
-  const double longest = std::max(8 * grain.lag, 60.0);
+  const double longest = std::max(8 * grain.lag, grain.skips_updates ? 300.0 : 60.0);
   const double typical = TypicalRate(load);
   for (size_t i = 0; i <= load.size(); ++i) {
     const double from = i == 0 ? period.start : load[i - 1].latest;
@@ -125,7 +125,7 @@ struct Counting {
 };
 
 // Turns `changes` so that they rise with the charge drawn.
-Measured<Counting> Count(std::vector<CounterChange>& changes, const EnergyRequest& request) {
+Measured<Counting> Count(std::vector<CounterChange>& changes, BatteryRecord record, const EnergyRequest& request) {
   Counting counting{.idle_changes = During(changes, request.idle),
                     .load_changes = During(changes, request.load)};
   const CounterChanges load = counting.load_changes;
@@ -137,7 +137,9 @@ Measured<Counting> Count(std::vector<CounterChange>& changes, const EnergyReques
       change.move = -change.move;
     }
   }
-  const CounterGrain grain = counting.grain = GrainOf(counting.idle_changes, load);
+  counting.grain = GrainOf(counting.idle_changes, load);
+  counting.grain.skips_updates = record == BatteryRecord::kHistory;
+  const CounterGrain grain = counting.grain;
   const double needed =
       std::max(kAdvisedSteps * grain.step / TypicalRate(load), kAdvisedUpdates * grain.lag);
   double steps = 0;
@@ -146,8 +148,8 @@ Measured<Counting> Count(std::vector<CounterChange>& changes, const EnergyReques
     return RefuseAsTooShort(Format("The charge counter moved only {:.0f} steps under load", steps),
                             needed);
   }
-  const auto idle_rate = RateOf(counting.idle_changes, request.idle, grain);
-  const auto load_rate = RateOf(load, request.load, grain);
+  const auto idle_rate = RateOf(changes, request.idle, grain);
+  const auto load_rate = RateOf(changes, request.load, grain);
   if (!idle_rate || !load_rate) {
     return RefuseAsTooShort(
         Format("The idle period is too short for a counter that moves every {:.0f} s", grain.lag),
@@ -196,7 +198,7 @@ Measured<Energy> EnergyOfDischarge(std::span<const PowerSample> samples, Battery
   const double volts = load_millivolts->value / 1000;
 
   std::vector<CounterChange> changes = ChangesOf(moments, record);
-  const Measured<Counting> counting = Count(changes, request);
+  const Measured<Counting> counting = Count(changes, record, request);
   if (!counting) return tl::unexpected(counting.error());
   const std::span<const Moment> loaded = Covering(moments, request.load);
   const auto counted = std::ranges::find_if(
