@@ -12,6 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr const char* kLoggedSource = "benchmark_model";
+
 double Micros(double nanos) { return std::round(nanos) / kMicrosecond; }
 
 Json MicrosList(const std::vector<double>& nanos) {
@@ -49,22 +51,26 @@ Json ToJson(std::span<const TensorSpec> specs) {
 }
 
 Json ToJson(const TrialResult::Model& model) {
-  Json json = {{"name", model.name}, {"hash", model.hash}, {"bytes", model.bytes}};
+  Json json = {{"name", model.name}};
+  if (!model.hash.empty()) json.update({{"hash", model.hash}, {"bytes", model.bytes}});
   PutKnown(json, "gzip_bytes", model.gzip_bytes);
   PutKnown(json, "signature", model.signature.key);
+  if (model.signature.outputs.empty()) return json;  // It is known only from a log.
   json["inputs"] = ToJson(model.signature.inputs);
   json["outputs"] = ToJson(model.signature.outputs);
   return json;
 }
 
 Json ToJson(const DeviceIdentity& device, const CpuLayout& cpu) {
-  Json json = {{"os", device.os}};
+  Json json = Json::object();
+  PutKnown(json, "os", device.os);
   PutKnown(json, "manufacturer", device.manufacturer);
   PutKnown(json, "model", device.model);
   PutKnown(json, "soc", device.soc);
   PutKnown(json, "api", device.api_level);
   PutKnown(json, "fingerprint", device.build_fingerprint);
   PutKnown(json, "vendor_fingerprint", device.vendor_fingerprint);
+  if (cpu.clusters.empty()) return json;
   for (const Cluster& cluster : cpu.clusters) {
     PutKnown(json["clusters"].emplace_back(Json{{"cpus", cluster.cpus}}), "max_khz",
              cluster.max_khz);
@@ -119,17 +125,7 @@ Json ToJson(const Accuracy& accuracy, bool paired) {
   return json;
 }
 
-void PutMeasurements(Json& json, const Evidence& evidence) {
-  json["latency_us"] = ToJson(evidence.Latencies());
-  for (const bool warm : {false, true}) {
-    const std::vector<double> starts = evidence.Starts(warm);
-    if (starts.empty()) continue;
-    const std::string key = warm ? "warm_start" : "cold_start";
-    json[key + "_us"] = Micros(Median(starts));
-    json[key + "_samples_us"] = MicrosList(starts);
-  }
-  PutKnown(json, "peak_memory_bytes", evidence.PeakMemory());
-  if (evidence.accuracy) json["accuracy"] = ToJson(*evidence.accuracy, true);
+void PutProfile(Json& json, const Evidence& evidence) {
   for (const OpTime& op : evidence.profile.value_or(std::vector<OpTime>())) {
     json["profile"].push_back({{"op", op.op},
                                {"index", op.index},
@@ -138,7 +134,65 @@ void PutMeasurements(Json& json, const Evidence& evidence) {
   }
 }
 
-Json ToJson(const Evidence& evidence) {
+void PutStarts(Json& json, const Evidence& evidence) {
+  for (const bool warm : {false, true}) {
+    const std::vector<double> starts = evidence.Starts(warm);
+    if (starts.empty()) continue;
+    const std::string key = warm ? "warm_start" : "cold_start";
+    json[key + "_us"] = Micros(Median(starts));
+    json[key + "_samples_us"] = MicrosList(starts);
+  }
+}
+
+void PutMeasurements(Json& json, const Evidence& evidence) {
+  json["latency_us"] = ToJson(evidence.Latencies());
+  PutStarts(json, evidence);
+  PutKnown(json, "peak_memory_bytes", evidence.PeakMemory());
+  if (evidence.accuracy) json["accuracy"] = ToJson(*evidence.accuracy, true);
+  PutProfile(json, evidence);
+}
+
+Json ToJson(const LoggedRun::Summary& summary) {
+  Json json = {{"mean", Micros(summary.mean)}};
+  for (const auto& [key, nanos] : {std::pair("std", summary.deviation),
+                                   {"min", summary.min},
+                                   {"max", summary.max},
+                                   {"p5", summary.p5},
+                                   {"p50", summary.p50},
+                                   {"p95", summary.p95}}) {
+    if (nanos) json[key] = Micros(*nanos);
+  }
+  PutKnown(json, "count", summary.count);
+  return json;
+}
+
+// Only what benchmark_model printed.
+void PutLogged(Json& json, const Evidence& evidence, std::span<const LoggedRun> logged) {
+  json["source"] = kLoggedSource;
+  if (evidence.passed()) {
+    const std::vector<const LoggedRun*> timed = TimedRuns(logged, evidence.backend);
+    const LoggedRun& middle = *MiddleRun(timed);
+    Json delegation;
+    PutKnown(delegation, "nodes", middle.nodes);
+    PutKnown(delegation, "delegated", middle.delegated);
+    PutKnown(delegation, "partitions", middle.partitions);
+    PutKnown(delegation, "delegate", middle.delegate);
+    if (!delegation.empty()) json["delegation"] = std::move(delegation);
+    json["latency_us"] = ToJson(middle.latency);
+    PutStarts(json, evidence);
+    for (const LoggedRun* run : timed) {
+      Json& process = json["processes"].emplace_back(
+          Json{{"latency_us", ToJson(run->latency)},
+               {"init_us", Micros(run->init)},
+               {"first_inference_us", Micros(run->first_inference)}});
+      PutKnown(process, "memory_delta_bytes", run->memory_delta_bytes);
+      if (!run->log.empty()) process.update({{"log", run->log}, {"line", run->line}});
+    }
+  }
+  PutProfile(json, evidence);
+}
+
+Json ToJson(const Evidence& evidence, std::span<const LoggedRun> logged) {
   Json json = {{"backend", ToText(evidence.backend)},
                {"status", NameOf(evidence.status)},
                {"reason", evidence.reason},
@@ -146,8 +200,12 @@ Json ToJson(const Evidence& evidence) {
   if (!evidence.gpu_adapter.empty()) {
     json["gpu"] = {{"adapter", evidence.gpu_adapter}, {"software", evidence.software_gpu}};
   }
-  if (evidence.delegation) json["delegation"] = ToJson(*evidence.delegation);
-  if (evidence.passed()) PutMeasurements(json, evidence);
+  if (logged.empty()) {
+    if (evidence.delegation) json["delegation"] = ToJson(*evidence.delegation);
+    if (evidence.passed()) PutMeasurements(json, evidence);
+  } else {
+    PutLogged(json, evidence, logged);
+  }
   json["notes"] = evidence.notes;
   return json;
 }
@@ -171,18 +229,30 @@ Json ToJson(const Decision& decision, const Workload& workload) {
 }
 
 Json ToJson(const TrialResult& result) {
-  Json json = {
-      {"model", ToJson(result.model)},
-      {"device", ToJson(result.device, result.cpu)},
-      {"runtime", {{"engine", NameOf(result.runtime.engine)}, {"hash", result.runtime.hash}}}};
-  PutKnown(json["runtime"], "abi_version", result.runtime.version);
+  Json json = {{"model", ToJson(result.model)}};
+  if (Json device = ToJson(result.device, result.cpu); !device.empty())
+    json["device"] = std::move(device);
+  if (result.logged.empty()) {
+    json["runtime"] = {{"engine", NameOf(result.runtime.engine)}, {"hash", result.runtime.hash}};
+    PutKnown(json["runtime"], "abi_version", result.runtime.version);
+  } else {
+    json["source"] = kLoggedSource;
+  }
+  if (const auto& phone = result.phone) {
+    json["device"]["serial"] = phone->serial;
+    PutKnown(json["device"], "tier", phone->tier);
+    PutKnown(json["device"], "abi", phone->abi);
+    PutKnown(json["device"], "not_a_phone", phone->not_a_phone);
+  }
   if (const auto& reference = result.reference) {
     json["reference"] = {{"kernels", KernelsName(reference->kernels)},
                          {"inputs", reference->given_inputs ? "given" : "synthetic"},
                          {"cases", reference->cases}};
     if (reference->accuracy) json["reference"]["accuracy"] = ToJson(*reference->accuracy, false);
   }
-  for (const Evidence& evidence : result.evidence) json["evidence"].push_back(ToJson(evidence));
+  json["evidence"] = Json::array();
+  for (const Evidence& evidence : result.evidence)
+    json["evidence"].push_back(ToJson(evidence, result.logged));
   json["decision"] = ToJson(result.decision, result.workload);
   json["notes"] = result.notes;
   json["warnings"] = result.warnings;
@@ -191,10 +261,12 @@ Json ToJson(const TrialResult& result) {
 
 }  // namespace
 
-std::string TrialJson(std::span<const TrialResult> results) {
+std::string TrialJson(std::span<const TrialResult> results,
+                      const std::function<void(Json&)>& extend) {
   Json json = {
       {"format", "seatrial.trial/1"}, {"seatrial", SEATRIAL_VERSION}, {"runs", Json::array()}};
   for (const TrialResult& result : results) json["runs"].push_back(ToJson(result));
+  if (extend) extend(json);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

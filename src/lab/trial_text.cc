@@ -73,6 +73,45 @@ std::string Table(const TrialResult& result) {
   return table.Render();
 }
 
+// Only what benchmark_model printed.
+std::vector<std::string> LoggedRow(const Evidence& evidence, const TrialResult& result) {
+  std::vector<std::string> cells = {
+      (evidence.backend == result.decision.backend ? "* " : "  ") + ToText(evidence.backend),
+      std::string(NameOf(evidence.status)), ""};
+  if (!evidence.passed()) return cells;
+  const LoggedRun& run = *MiddleRun(TimedRuns(result.logged, evidence.backend));
+  const auto count = [](std::optional<int> known) { return known ? std::to_string(*known) : "?"; };
+  if (run.delegated || run.partitions) {
+    cells[2] = Format("{}{} in {}", count(run.delegated), run.nodes ? "/" + count(run.nodes) : "",
+                      count(run.partitions));
+  }
+  const LoggedRun::Summary& latency = run.latency;
+  for (const auto& nanos : {std::optional(latency.mean), latency.deviation, latency.min,
+                            latency.p50, latency.p95, latency.max}) {
+    cells.push_back(nanos ? FormatNanos(*nanos) : "");
+  }
+  cells.push_back(latency.count ? std::to_string(*latency.count) : "");
+  cells.push_back(std::to_string(evidence.processes.size()));
+  cells.push_back(MedianOf(evidence.Starts(false)));
+  if (const auto memory = run.memory_delta_bytes)
+    cells.push_back(FormatBytes(static_cast<double>(*memory)));
+  return cells;
+}
+
+std::string LoggedTable(const TrialResult& result) {
+  if (result.evidence.empty()) return {};
+  std::vector<TextTable::Column> columns = {{"  backend", kLeft}, {"status", kLeft}};
+  for (const char* title : {"nodes", "mean", "std", "min", "P50", "P95", "max", "runs", "processes",
+                            "cold", "memory delta"}) {
+    columns.push_back({title});
+  }
+  TextTable table(std::move(columns));
+  for (const Evidence& evidence : result.evidence) table.AddRow(LoggedRow(evidence, result));
+  const bool has_several = std::ranges::any_of(
+      result.evidence, [](const Evidence& evidence) { return evidence.processes.size() > 1; });
+  return table.Render() + (has_several ? "  A row shows the process with the median mean.\n" : "");
+}
+
 std::string LeftBehind(const Delegation& delegation) {
   std::vector<std::string> ops;
   for (const auto& [op, count] : delegation.left_behind) {
@@ -129,6 +168,16 @@ std::string Method(const TrialResult& result) {
   std::string text =
       Line(Format("Measured on {} ({}, {}).", device.soc.empty() ? "this machine" : device.soc,
                   device.os, Counted(result.cpu.usable_cpus, "CPU")));
+  if (!result.logged.empty()) {
+    const std::string name = device.soc.empty() ? device.model : device.soc;
+    text = Line(Format("Measured on {}.", name.empty() ? "an unknown device" : name));
+  }
+  if (result.phone && !result.phone->not_a_phone.empty()) {
+    text = Line(Format("Measured on {}, which claims to have a {} but is not a phone.",
+                       result.phone->serial, device.soc));
+  }
+  if (!result.logged.empty())
+    text += "The figures are benchmark_model's, which checks no outputs.\n";
   const auto& reference = result.reference;
   if (reference && std::ranges::any_of(result.evidence, &Evidence::outputs_checked)) {
     text +=
@@ -146,12 +195,14 @@ std::string Method(const TrialResult& result) {
 
 std::string TrialText(const TrialResult& result) {
   const Decision& decision = result.decision;
+  std::string subject = result.model.name;
+  if (result.phone) subject += Format(" on {} ({})", result.device.model, result.phone->serial);
   std::string text =
-      Line(decision.backend ? Format("{}: use {}", result.model.name, ToText(*decision.backend))
-                            : result.model.name + ": no backend can be recommended");
+      Line(decision.backend ? Format("{}: use {}", subject, ToText(*decision.backend))
+                            : subject + ": no backend can be recommended");
   text += Line("Why: " + decision.reason);
   for (const std::string& warning : result.warnings) text += Line("Warning: " + warning);
-  const std::string table = Table(result);
+  const std::string table = result.logged.empty() ? Table(result) : LoggedTable(result);
   text += "\n" + table;
   if (Contains(table, " ~")) text += "  ~ too few runs for an upper bound; --runs adds more\n";
   text += "\n";
