@@ -11,6 +11,7 @@ namespace seatrial {
 namespace {
 
 constexpr size_t kBlocks = 4;
+constexpr double kSlowShare = 0.7;  // Of a step an update.
 // How far the rate before the first change and after the last is taken to be from the rest.
 constexpr double kLeastUnseenDoubt = 0.05;
 
@@ -43,11 +44,19 @@ double StepOf(std::span<const double> moves) {
   return static_cast<double>(divisor);
 }
 
-// Of the true count at a change's time(), about the value shown.
+// How far the true count may be past the value that a change shows.
+double Overshoot(const CounterChange& change, double rate, CounterGrain grain) {
+  return change.move > 1.5 * grain.step ? grain.step : std::min(grain.step, rate * grain.lag);
+}
+
+// What was drawn between the polls on either side of it.
+double Blur(const CounterChange& change, double rate) {
+  return rate * (change.latest - change.earliest);
+}
+
+// Of the true count at a change's time().
 double GrainVariance(const CounterChange& change, double rate, CounterGrain grain) {
-  const double overshoot =
-      change.move > 1.5 * grain.step ? grain.step : std::min(grain.step, rate * grain.lag);
-  return (Square(overshoot) + Square(rate * (change.latest - change.earliest))) / 12;
+  return (Square(Overshoot(change, rate, grain)) + Square(Blur(change, rate))) / 12;
 }
 
 // The same as seen: from how far each change lies off the line between its neighbours. It shows a
@@ -68,17 +77,20 @@ double SeenVariance(CounterChanges changes) {
 double Unsteadiness(CounterChanges changes, double rate, CounterGrain grain) {
   const size_t blocks = std::min(kBlocks, changes.size() - 1);
   if (blocks < 2) return 0;
-  std::vector<double> rates;
-  double explained = 0;
+  double squares = 0;
   for (size_t i = 0; i < blocks; ++i) {
     const CounterChange& from = changes[i * (changes.size() - 1) / blocks];
     const CounterChange& to = changes[(i + 1) * (changes.size() - 1) / blocks];
-    rates.push_back(Rate(from, to));
-    explained += (GrainVariance(from, rate, grain) + GrainVariance(to, rate, grain)) /
-                 Square(to.time() - from.time());
+    const double seconds = to.time() - from.time();
+    // Nearly the worst case: steps and updates beat against each other, and often reach it.
+    const double explained =
+        0.8 * std::hypot(std::max(Overshoot(from, rate, grain), Overshoot(to, rate, grain)),
+                         std::midpoint(Blur(from, rate), Blur(to, rate)));
+    const double excess = std::abs(to.value - from.value - rate * seconds) - explained;
+    squares += Square(std::max(0.0, excess)) / seconds;
   }
-  // Twice, or chance alone would pass for unsteadiness about half the time.
-  return std::max(0.0, Variance(rates) - 2 * explained / static_cast<double>(blocks));
+  const auto count = static_cast<double>(blocks);
+  return squares / (changes.back().time() - changes.front().time()) * count / (count - 1);
 }
 
 CounterRate BetweenChanges(CounterChanges changes, Period period, CounterGrain grain) {
@@ -95,28 +107,35 @@ CounterRate BetweenChanges(CounterChanges changes, Period period, CounterGrain g
   return {mean, unsteadiness};
 }
 
-// What the rate must lie within, even with no change at all. It counts from one lag into the
-// period, since until then the counter may tell of what came before.
-std::optional<Interval> Bounds(CounterChanges changes, Period period, CounterGrain grain) {
-  const double shortest = period.seconds() - 2 * grain.lag;
-  if (shortest < grain.lag) return std::nullopt;
+// What the rate must lie within, even with no change at all. Nothing if it has no ceiling.
+std::optional<Interval> Bounds(CounterChanges all, Period period, CounterGrain grain) {
+  const CounterChanges changes = During(all, period);
+  const double within = changes.empty() ? 0 : changes.back().value - changes.front().value;
+  Interval bounds{std::max(0.0, within - grain.step) / period.seconds(), HUGE_VAL};
+  const auto cap = [&](double moved, double seconds) {
+    bounds.high = std::min(bounds.high, (std::max(0.0, moved) + grain.step) / seconds);
+  };
+  // No more was drawn than had shown by the first change after the period.
+  const auto first = std::ranges::lower_bound(all, period.start, {}, &CounterChange::latest);
+  const auto after = std::ranges::lower_bound(all, period.end, {}, &CounterChange::earliest);
   double moved = 0;
-  for (const CounterChange& change : changes) {
-    if (change.latest > period.start + grain.lag) moved += change.move;
+  for (auto change = first; change < after; ++change) moved += change->move;
+  if (after != all.end()) {
+    cap(moved + std::abs(after->move), period.seconds());
+  } else if (grain.skips_updates) {
+    cap(moved, period.seconds());
   }
-  return Interval{std::max(0.0, moved - grain.step) / period.seconds(),
-                  (std::max(0.0, moved) + grain.step) / shortest};
-}
-
-// The same with no trust in silence: all that showed up to the first change after the period may
-// have been drawn within it.
-Interval LooseBounds(CounterChanges all, CounterChanges changes, Period period, double step) {
-  const auto after = static_cast<size_t>(changes.data() - all.data()) + changes.size();
-  const double least = changes.empty() ? 0 : changes.back().value - changes.front().value;
-  const double most = least + (changes.empty() ? 0 : changes.front().move) +
-                      (after < all.size() ? std::abs(all[after].move) : 0);
-  return {std::max(0.0, least - step) / period.seconds(),
-          (std::max(0.0, most) + step) / period.seconds()};
+  // One lag into the period, the counter no longer tells of what came before.
+  if (!grain.skips_updates && period.seconds() > 2 * grain.lag) {
+    double fresh = 0;
+    for (const CounterChange& change : changes) {
+      if (change.latest > period.start + grain.lag) fresh += change.move;
+    }
+    cap(fresh, period.seconds() - 2 * grain.lag);
+    bounds.low = std::max(bounds.low, (fresh - grain.step) / period.seconds());
+  }
+  if (std::isinf(bounds.high)) return std::nullopt;
+  return bounds;
 }
 
 }  // namespace
@@ -144,19 +163,27 @@ double TypicalRate(CounterChanges changes) {
 }
 
 std::optional<CounterRate> RateOf(CounterChanges all, Period period, CounterGrain grain) {
-  const CounterChanges changes = During(all, period);
-  const std::optional<Interval> bounds = grain.skips_updates
-                                             ? LooseBounds(all, changes, period, grain.step)
-                                             : Bounds(changes, period, grain);
+  CounterChanges changes = During(all, period);
+  // An early change may be the doing of a heavier draw before the period. That matters where the
+  // period's own draw is under a step an update, as changes are then taken to be sharp.
+  if (changes.size() >= 2 && changes[0].earliest < period.start + grain.lag) {
+    const double rate = (changes.back().value - changes[0].value) / period.seconds();
+    if (rate * grain.lag < kSlowShare * grain.step) changes = changes.subspan(1);
+  }
   std::optional<CounterRate> rate;
   if (changes.size() >= 2) rate = BetweenChanges(changes, period, grain);
-  if (!bounds || (rate && bounds->low <= rate->mean.value && rate->mean.value <= bounds->high)) {
-    return rate;
+  if (!rate && period.seconds() < 1.5 * grain.lag) return std::nullopt;
+  const std::optional<Interval> bounds = Bounds(all, period, grain);
+  if (!bounds) return rate;
+  double beyond = 0;
+  if (rate) {
+    beyond = std::max(bounds->low - rate->mean.value, rate->mean.value - bounds->high);
+    if (beyond <= 2 * rate->mean.standard_error) return rate;
   }
   // Too few changes, or they bunch in a part of the period that is unlike the rest.
-  Estimate mean = KnownError((bounds->high - bounds->low) / std::sqrt(12.0));
+  Estimate mean = KnownError(std::abs(bounds->high - bounds->low) / std::sqrt(12.0));
   mean.value = std::midpoint(bounds->low, bounds->high);
-  return CounterRate{mean, rate ? rate->unsteadiness + Square(rate->mean.value - mean.value) : 0};
+  return CounterRate{mean, (rate ? rate->unsteadiness : 0) + Square(std::min(beyond, mean.value))};
 }
 
 }  // namespace seatrial

@@ -15,7 +15,7 @@ constexpr double kAdvisedUpdates = 8;
 // A counter that is still for this long under load is stuck rather than slow.
 constexpr double kStuckSeconds = 900;
 // The background's mean over a period is taken to vary by this share, however steady it looked.
-constexpr double kLeastWander = 0.025;
+constexpr double kLeastWander = 0.03;
 // Android records a voltage only once it has moved by some 20 mV.
 constexpr double kLeastVoltsError = 0.012;
 
@@ -125,7 +125,8 @@ struct Counting {
 };
 
 // Turns `changes` so that they rise with the charge drawn.
-Measured<Counting> Count(std::vector<CounterChange>& changes, BatteryRecord record, const EnergyRequest& request) {
+Measured<Counting> Count(std::vector<CounterChange>& changes, BatteryRecord record,
+                         const EnergyRequest& request) {
   Counting counting{.idle_changes = During(changes, request.idle),
                     .load_changes = During(changes, request.load)};
   const CounterChanges load = counting.load_changes;
@@ -166,10 +167,10 @@ Estimate Power(const Estimate& rate, double unit, const Estimate& millivolts) {
   return Watts(unit, volts) * rate + KnownError(std::abs(Watts(rate.value * unit, volts_error)));
 }
 
-// Each period's background strays from the usual as far as the idle quarters did from each other.
+// Each period's background strays from the usual as far as the idle quarters did, and a bit more.
 Estimate Wander(const CounterRate& idle) {
   return KnownError(std::sqrt(2.0) * kLeastWander * std::abs(idle.mean.value)) +
-         Estimate{0, std::sqrt(idle.unsteadiness), 3};
+         Estimate{0, std::sqrt(2 * idle.unsteadiness), 3};
 }
 
 }  // namespace

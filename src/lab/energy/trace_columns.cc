@@ -44,6 +44,10 @@ struct Heading {
     if (words.size() > 1 || (words.size() == 1 && words[0].size() > 1)) {
       unit = ParseTraceUnit(words.back());
     }
+    // A prefix may stand apart, as in "m A" or "milli-amps".
+    if (unit && words.size() > 1) {
+      if (const auto joined = ParseTraceUnit(words.end()[-2] + words.back())) unit = joined;
+    }
   }
 
   bool Has(std::initializer_list<std::string_view> wanted) const {
