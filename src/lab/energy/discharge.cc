@@ -147,7 +147,7 @@ Measured<Counting> Count(std::vector<CounterChange>& changes, BatteryRecord reco
   for (const CounterChange& change : load) steps += std::round(std::abs(change.move) / grain.step);
   if (steps < kFewestSteps) {
     return RefuseAsTooShort(Format("The charge counter moved only {:.0f} steps under load", steps),
-                            needed);
+                            std::max(needed, request.load.seconds() * kAdvisedSteps / steps));
   }
   const auto idle_rate = RateOf(changes, request.idle, grain);
   const auto load_rate = RateOf(changes, request.load, grain);

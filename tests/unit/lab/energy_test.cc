@@ -249,7 +249,8 @@ TEST(BatterystatsCaptures, AreNotRefusedOffTheCharger) {
   SKIP_WITHOUT_SHARED_DATA();
   for (const auto& [name, end] : {std::pair("short.txt", 3600), {"full-discharge.txt", 12'000}}) {
     const std::string dump = Capture(name);
-    for (double start = 0; start + 1200 <= end; start += 600) {
+    for (int second = 0; second + 1200 <= end; second += 600) {
+      const double start = second;
       const EnergyRequest request{{start, start + 600}, {start + 600, start + 1200}, 1};
       EXPECT_EQ(Unwrap(EnergyFromBatterystats(dump, request)).refusal, "") << name << start;
     }
