@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/text.h"
 
@@ -62,6 +63,14 @@ LimitCheck CheckHeat(const SoakFindings& findings, int limit) {
                  is_past ? "past" : "within", ThermalStatusName(limit))};
 }
 
+// For one run. Where slow runs are common, the mean is what limits a rate.
+double TimeToAllow(const SteadyState& steady) {
+  const std::vector<double>& all = steady.stretch.latencies;
+  const double mean =
+      std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
+  return std::max(mean, steady.latency.interval().high);
+}
+
 // Why the soak supports no frame rate; empty if it supports one.
 std::string BudgetObstacle(const SoakFindings& findings, const SoakLimits& limits) {
   if (limits.thermal) {
@@ -106,7 +115,7 @@ std::optional<FrameBudget> FindFrameBudget(const SoakFindings& findings, const S
   const bool had_time_to_spare = findings.held_fps.value_or(false);
   std::vector<FrameBudget> bounds;
   if (had_time_to_spare) {
-    bounds.push_back({std::max(ran, kSecond / steady.latency.interval().high), "latency", true,
+    bounds.push_back({std::max(ran, kSecond / TimeToAllow(steady)), "latency", true,
                       Format("extrapolated from the steady latency at {} fps; a higher rate runs "
                              "hotter, and may throttle",
                              FormatRate(ran))});

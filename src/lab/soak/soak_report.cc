@@ -57,6 +57,8 @@ Decision DecideWithin(std::vector<Evidence> evidence, std::span<const Exclusion>
                       const Workload& workload) {
   if (evidence.empty()) return {.reason = "no backend passed its soak"};
   Decision decision = Decide(evidence, workload);
+  if (evidence.size() == 1 && decision.backend)
+    decision.reason = "it is the only backend that was soaked and passed";
   if (exclusions.empty()) return decision;
   const auto exclusion_of = [&](const Backend& backend) {
     return std::ranges::find(exclusions, backend, &Exclusion::backend);

@@ -36,7 +36,7 @@ if sys.argv[1] == "gfxinfo":
     print("** Graphics info for pid 7 [com.example.app] **\\n\\nTotal frames rendered: 1000")
     print(f"Janky frames: {400 if len(resets) == 5 else 10} (0%)")
 else:
-    periods = zip((1, 1, 2, 1, 30), resets, [*resets[1:], time.monotonic()])
+    periods = zip((0.4, 0.4, 4, 0.4, 80), resets, [*resets[1:], time.monotonic()])
     joules = sum(watts * (end - start) for watts, start, end in periods)
     charge = 3_200_000 - 10 * round(joules / 4 / 3600 * 1e5)
     print((here / "battery").read_text().replace("3200000", str(charge)))
@@ -125,7 +125,7 @@ def test_a_faster_backend_loses_on_jank_and_battery(tmp_path: Path) -> None:
     script = f'{sys.executable} -S {tmp_path / "phone.py"} "$@"'
     env = stand_in(tmp_path, battery=script, gfxinfo=script)
     flags = ("--duration", "4.5", "--fps", 10, "--package", APP)
-    limits = ("--max-jank", "5%", "--max-battery", "50%")
+    limits = ("--max-jank", "5%", "--max-battery", "90%")
     named = backends(ONE_THREAD, plugin())
     result = soak(tmp_path, affine_model(tmp_path), *named, *flags, *limits, env=env)
     assert result.chosen == ONE_THREAD

@@ -246,6 +246,13 @@ TEST(SoakBudget, NamesTheBoundThatBinds) {
   EXPECT_EQ(heat.fps, 30);
 }
 
+TEST(SoakBudget, AllowsForSlowRunsThatTheMedianHides) {
+  const Soaked soaked(Cpu(10), {.fps = 10}, {.battery = 0.9}, [](TrialResult& result) {
+    for (SoakSlice& slice : result.soaks[1].slices) slice.latencies.back() = 60 * kMillisecond;
+  });
+  EXPECT_NEAR(soaked.gpu().budget.value().fps.value(), 50, 1);
+}
+
 TEST(SoakBudget, GivesNoFigureWithoutTheData) {
   const SoakLimits limits{.battery = 0.05, .thermal = 1};
   for (const auto& [scene, why] : std::vector<std::pair<Scene, std::string>>{
