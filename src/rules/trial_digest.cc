@@ -36,7 +36,8 @@ Result<TrialDigest> Digest(const Json& run) {
                          .model_name = TextAt(Field(run, "model"), "name"),
                          .model_hash = TextAt(Field(run, "model"), "hash")}};
   digest.not_a_phone = !TextAt(device, "not_a_phone").empty();
-  if (digest.facts.model_hash.empty()) return BadInput("a run has no model.hash");
+  if (digest.facts.model_hash.empty())
+    return BadInput("a run has no model.hash; `seatrial import` needs --model to know it");
   std::map<std::string, double> costs;
   for (const Json& standing : Field(decision, "standings")) {
     const Json& cost = Field(standing, "cost_ratio");

@@ -53,7 +53,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (std::exchange(started_, true)) {
-      throw Refusal{mark.line + 1, "a second document begins here; a policy is one document"};
+      throw Refusal{mark.line + 1, "a second document begins here; the file must have only one"};
     }
   }
   void OnDocumentEnd() override {}
