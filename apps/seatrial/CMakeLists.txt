@@ -1,9 +1,14 @@
 add_executable(seatrial
-  fleet_regressions_command.cc fleet_serve_command.cc fleet_simulate_command.cc
-  interrupt.cc main.cc model_flags.cc policy_commands.cc report.cc run_command.cc trial_command.cc)
+  benchmark_model_command.cc devices_command.cc energy_command.cc fleet_regressions_command.cc
+  fleet_serve_command.cc fleet_simulate_command.cc import_command.cc interrupt.cc main.cc
+  model_flags.cc policy_commands.cc report.cc run_command.cc soak_command.cc trial_command.cc
+  trial_flags.cc)
 target_link_libraries(seatrial PRIVATE
-  seatrial_fleet seatrial_http seatrial_rules seatrial_lab seatrial_command_line)
-add_dependencies(seatrial seatrial-runner)
+  seatrial_fleet seatrial_phones seatrial_http seatrial_rules seatrial_lab seatrial_command_line)
+add_dependencies(seatrial seatrial-agent seatrial-runner)
+add_custom_command(TARGET seatrial POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink
+    $<TARGET_FILE_NAME:seatrial> $<TARGET_FILE_DIR:seatrial>/benchmark_model)
 
 # Optimising CLI11 takes half a minute and saves microseconds. The linker keeps the first copy of
 # each template that it meets, so this one comes after the optimised rooms.

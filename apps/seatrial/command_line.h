@@ -72,6 +72,9 @@ struct Command {
   std::string help;
   std::vector<Flag> flags;
   std::function<Result<ExitStatus>(const Cancellation&)> run;  // Owns what the flags fill.
+  // In place of `flags` and `run`, for a command that stands in for another program. It gets its
+  // arguments as typed, a signal ends it at once, and a link with its name reaches it too.
+  std::function<ExitStatus(std::span<const std::string>)> run_raw;
 };
 
 // The command that the arguments name, its flags filled. Null after printing help or the version.

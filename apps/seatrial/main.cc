@@ -1,6 +1,8 @@
 #include <csignal>
+#include <optional>
 #include <vector>
 
+#include "base/folder.h"
 #include "command_line.h"
 #include "interrupt.h"
 #include "report.h"
@@ -8,10 +10,25 @@
 namespace seatrial {
 namespace {
 
+// Nothing unless the program's name or its first argument is that of a raw command.
+std::optional<ExitStatus> RunRaw(std::span<const Command> commands,
+                                 const std::vector<std::string>& words) {
+  for (const Command& command : commands) {
+    if (!command.run_raw || words.empty()) continue;
+    const std::span rest = std::span(words).subspan(1);
+    if (FileName(words[0]) == command.name) return command.run_raw(rest);
+    if (!rest.empty() && rest[0] == command.name) return command.run_raw(rest.subspan(1));
+  }
+  return std::nullopt;
+}
+
 Result<ExitStatus> Run(int argc, char** argv) {
   std::vector commands = PolicyCommands();
-  commands.insert(commands.end(), {TrialCommand(), RunCommand(), FleetServeCommand(),
-                                   FleetRegressionsCommand(), FleetSimulateCommand()});
+  commands.insert(commands.end(),
+                  {TrialCommand(), RunCommand(), DevicesCommand(), SoakCommand(), EnergyCommand(),
+                   ImportCommand(), BenchmarkModelCommand(), FleetServeCommand(),
+                   FleetRegressionsCommand(), FleetSimulateCommand()});
+  if (const auto status = RunRaw(commands, {argv, argv + argc})) return *status;
   SEATRIAL_ASSIGN(const Command* command, ParseCommandLine(commands, argc, argv));
   if (command == nullptr) return ExitStatus::kDone;
   SEATRIAL_ASSIGN(const Cancellation cancellation, Cancellation::Make());

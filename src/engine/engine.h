@@ -61,6 +61,10 @@ struct SessionOptions {
   Plugin plugin;
   std::string nnapi_device;  // Empty for NNAPI's own choice.
 
+  // These two serve sessions in the caller's process, and do not travel to a runner.
+  std::string weight_cache_file;  // Where XNNPACK keeps its weights, in place of `cache_folder`.
+  bool xnnpack_takes_the_rest = true;  // Else builtin kernels run what an accelerator leaves.
+
   bool on_cpu() const {
     return executor == Executor::kXnnpack || executor == Executor::kBuiltinKernels ||
            executor == Executor::kReferenceKernels;
@@ -98,6 +102,11 @@ struct OpTime {
   int64_t index = 0;
   bool inside_delegate = false;
   double mean_ns = 0;
+
+  // These do not travel from a runner.
+  int64_t subgraph = 0;
+  int64_t calls = 0;    // In all the runs.
+  bool nested = false;  // Its time is also part of its delegate's step.
 
   static auto Fields(auto& self) {
     return std::tie(self.op, self.index, self.inside_delegate, self.mean_ns);

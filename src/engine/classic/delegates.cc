@@ -161,7 +161,8 @@ Result<std::vector<OwnedDelegate>> MakeDelegates(const Api& api, const SessionOp
   if (options.executor == Executor::kBuiltinKernels) return delegates;
   SEATRIAL_ASSIGN(OwnedDelegate first, MakeFirst(api, options));
   delegates.push_back(std::move(first));
-  if (options.executor == Executor::kGpu || options.executor == Executor::kNnapi) {
+  if (options.executor != Executor::kXnnpack && options.executor != Executor::kPlugin &&
+      options.xnnpack_takes_the_rest) {
     // Without XNNPACK, builtin kernels run what the accelerator leaves.
     if (auto xnnpack = MakeXnnpack(api, options)) delegates.push_back(std::move(*xnnpack));
   }

@@ -34,14 +34,19 @@ uint32_t Profiler::RowOf(const char* op, int64_t node, int64_t subgraph, bool in
   const std::string_view name = op == nullptr ? "" : op;
   for (size_t tried = 0; tried < rows_.size(); ++tried) {
     last_ = (last_ + 1) % rows_.size();
-    const Row& row = rows_[last_];
-    if (row.op.index == node && row.subgraph == subgraph &&
+    Row& row = rows_[last_];
+    if (row.op.index == node && row.op.subgraph == subgraph &&
         row.op.inside_delegate == inside_delegate && row.op.op == name) {
+      ++row.op.calls;
       return static_cast<uint32_t>(last_);
     }
   }
   last_ = rows_.size();
-  rows_.push_back({{std::string(name), node, inside_delegate}, subgraph});
+  rows_.push_back({{.op = std::string(name),
+                    .index = node,
+                    .inside_delegate = inside_delegate,
+                    .subgraph = subgraph,
+                    .calls = 1}});
   return static_cast<uint32_t>(last_);
 }
 

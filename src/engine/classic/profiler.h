@@ -38,7 +38,6 @@ class Profiler {
  private:
   struct Row {
     OpTime op;
-    int64_t subgraph = 0;
     Nanos total = 0;
   };
 

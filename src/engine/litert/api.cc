@@ -63,6 +63,9 @@ Result<std::shared_ptr<const Api>> Api::Load(const std::string& folder) {
                 missing);
   }
 
+  std::ignore =
+      library.Find("LiteRtCompiledModelResizeInputTensorNonStrict", api->resize_fixed_input);
+
   Status (*get_version)(const char**) = nullptr;
   const char* version = nullptr;
   if (library.Find("LiteRtGetRuntimeAbiVersion", get_version) && get_version(&version) == kOk) {

@@ -119,6 +119,7 @@ struct Api {
   Status (*compile)(Handle environment, Handle model, Handle options, Handle* compiled);
   void (*destroy_compiled)(Handle);
   Status (*resize_input)(Handle compiled, size_t signature, size_t input, const int*, size_t rank);
+  decltype(resize_input) resize_fixed_input;  // Null if the library has none.
   Status (*get_output_layouts)(Handle compiled, size_t signature, size_t count, Layout*,
                                bool allocate);
   Status (*get_input_requirements)(Handle compiled, size_t signature, size_t input, Handle*);

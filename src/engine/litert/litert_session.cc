@@ -148,9 +148,13 @@ class LiteRtSession final : public Session {
       const Shape& shape = signature().inputs[i].shape;
       Layout& layout = now_->input_types[i].layout;
       if (ShapeOf(layout) == shape) continue;
-      SEATRIAL_TRY(
-          Check(api_->resize_input(compiled, signature().index, i, shape.data(), shape.size()),
-                "resizing an input"));
+      const bool fits = std::ranges::equal(ShapeOf(layout), shape, [](int32_t was, int32_t now) {
+        return was == kFreeDimension || was == now;
+      });
+      const auto resize = fits || api_->resize_fixed_input == nullptr ? api_->resize_input
+                                                                      : api_->resize_fixed_input;
+      SEATRIAL_TRY(Check(resize(compiled, signature().index, i, shape.data(), shape.size()),
+                         "resizing an input"));
       layout = LayoutOf(shape);
     }
 

@@ -48,7 +48,8 @@ bool CanCache(const SessionOptions& options) {
 std::string CpuSettings(const SessionOptions& options) {
   std::string text = Format("num_threads = {}\n", options.threads);
   // XNNPACK would take its pick of the nodes before a plug-in saw them.
-  if (options.executor == Executor::kBuiltinKernels || options.executor == Executor::kPlugin) {
+  if (options.executor == Executor::kBuiltinKernels || options.executor == Executor::kPlugin ||
+      !options.xnnpack_takes_the_rest) {
     text += "kernel_mode = \"builtin\"\n";
   }
   if (options.executor == Executor::kReferenceKernels) text += "kernel_mode = \"reference\"\n";
@@ -56,7 +57,10 @@ std::string CpuSettings(const SessionOptions& options) {
   // The flags replace the default 3, signed and unsigned 8-bit kernels; 4 forces fp16.
   if (options.half_precision) text += "flags = 7\n";
   // XNNPACK aborts when asked to cache weights that it has converted to fp16.
-  if (CanCache(options) && !options.half_precision) {
+  if (options.half_precision) return text;
+  if (!options.weight_cache_file.empty()) {
+    text += Format("weight_cache_file_path = \"{}\"\n", options.weight_cache_file);
+  } else if (CanCache(options)) {
     text += Format("weight_cache_file_path = \"{}/weights\"\n", options.cache_folder);
   }
   return text;

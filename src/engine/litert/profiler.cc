@@ -32,7 +32,14 @@ Result<std::vector<OpTime>> ProfileRuns(const Api& api, Handle compiled, int run
       if (event.kind != ProfilerEvent::kOperator && !inside_delegate) continue;
       const auto [entry, is_new] = position_of.try_emplace(
           {event.kind, event.subgraph, event.node, event.tag}, times.size());
-      if (is_new) times.push_back({event.tag, static_cast<int64_t>(event.node), inside_delegate});
+      if (is_new) {
+        times.push_back({.op = event.tag,
+                         .index = static_cast<int64_t>(event.node),
+                         .inside_delegate = inside_delegate,
+                         .subgraph = static_cast<int64_t>(event.subgraph),
+                         .nested = event.kind == ProfilerEvent::kDelegateOperator});
+      }
+      ++times[entry->second].calls;
       times[entry->second].mean_ns += static_cast<double>(event.elapsed_us * kMicrosecond) / runs;
     }
   }
