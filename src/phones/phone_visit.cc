@@ -79,6 +79,7 @@ Result<TrialResult> PhoneVisit::Try(const PreparedModel& model) {
                       agent::EncodeAssignment(cargo.assignment())},
            "\n");
   for (const Bundle& runtime : kit_.runtimes) key += runtime.hash;
+  key += Format("\n{}", results_.size());  // Two of one command's models may be the same bytes.
   const Journal& journal = journals_.emplace_back(errand_.journal_folder, key);
   Journal::Entry entry = journal.Load();
 
@@ -129,6 +130,7 @@ Result<TrialResult> PhoneVisit::TryWithAgent(const Cargo& cargo, const Journal& 
   SEATRIAL_TRY(shelf_.adb().Push(local.path() + "/assignment", file));
 
   std::optional<Result<TrialResult>> outcome;
+  bool has_advanced = false;
   const auto hear = [&](std::string_view line) {
     std::optional<agent::Message> message = agent::DecodeLine(line);
     if (!message || outcome) return;
@@ -137,6 +139,7 @@ Result<TrialResult> PhoneVisit::TryWithAgent(const Cargo& cargo, const Journal& 
         progress_(Format("{}: {}", model_name_, cargo.Restore(progress->line)));
     } else if (auto* checkpoint = std::get_if<agent::Checkpoint>(&*message)) {
       entry.evidence = std::move(checkpoint->evidence);
+      has_advanced = true;
       journal.Save(entry);
     } else if (auto* done = std::get_if<agent::Done>(&*message)) {
       outcome = std::move(done->result);
@@ -154,6 +157,8 @@ Result<TrialResult> PhoneVisit::TryWithAgent(const Cargo& cargo, const Journal& 
   const Result<Executed> ended = shelf_.adb().Shell(script, 12 * agent::kHeartbeat, hear);
   if (outcome) return std::move(*outcome);
   if (!ended) return Failure(ended.error());
+  // An agent that died before its first step, on a good connection, would only do so again.
+  was_cut_short_ = has_advanced;
   return WithoutEndMarker(*ended);
 }
 
