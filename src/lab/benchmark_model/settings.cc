@@ -33,7 +33,7 @@ Failure Refuse(const Flags& flags, std::string_view name, std::string_view why) 
 }
 
 Result<std::string> WritablePath(const Flags& flags, std::string_view name) {
-  const std::string path(flags.text(name));
+  std::string path(flags.text(name));
   if (path.empty()) return path;
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) return Refuse(flags, name, "is a folder");
