@@ -6,6 +6,9 @@ target_link_libraries(bench_bare_model PUBLIC seatrial_settings ${CMAKE_DL_LIBS}
 add_executable(bare_loop bare_loop.c)
 target_link_libraries(bare_loop PRIVATE bench_bare_model)
 
+add_executable(peak_memory peak_memory.c)
+target_link_libraries(peak_memory PRIVATE bench_bare_model)
+
 # These meet the library as an app does, in libseatrial.so.
 add_library(bench_our_model STATIC our_model.c)
 target_link_libraries(bench_our_model PUBLIC bench_bare_model seatrial::seatrial)

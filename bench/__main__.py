@@ -9,6 +9,7 @@ from typing import Protocol
 
 from bench import (
     choice,
+    drop_in,
     finder,
     fleet,
     ingest,
@@ -38,6 +39,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "overhead": overhead.run,
     "first-open": opening.run_first,
     "later-open": opening.run_later,
+    "drop-in-mean": drop_in.run_mean,
+    "drop-in-memory": drop_in.run_memory,
     "telemetry-size": telemetry_size.run,
 }
 FLEET_BENCHMARKS: dict[str, FleetBenchmark] = {"ingest": ingest.run, "finder": finder.run}
