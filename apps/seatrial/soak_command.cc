@@ -93,12 +93,15 @@ Result<ExitStatus> RunSoak(SoakArguments arguments, const Cancellation& cancella
     }));
   }
   SEATRIAL_TRY(finished);
-  SEATRIAL_ASSIGN(const ExitStatus status, StatusOf(trials));
+  SEATRIAL_ASSIGN(const ExitStatus status, Conclude(trials, trial.report));
   if (std::ranges::any_of(reports, TraceIsBad))
     return BadInput("{}: not a usable power trace; the report says why, and has its periods",
                     trace);
-  if (status != ExitStatus::kDone || std::ranges::all_of(reports, &SoakReport::conclusive))
-    return status;
+  if (std::ranges::all_of(reports, &SoakReport::conclusive)) return status;
+  // A model with no decision has not failed while one of its backends is yet to be judged.
+  for (size_t i = 0; i < reports.size(); ++i) {
+    if (!trials.results[i].decision.backend && reports[i].conclusive) return status;
+  }
   return ExitStatus::kTooNoisy;
 }
 

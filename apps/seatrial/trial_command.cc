@@ -14,7 +14,7 @@ Result<ExitStatus> RunTrial(TrialArguments arguments, const Cancellation& cancel
   if (!trials.results.empty())
     SEATRIAL_TRY(arguments.report.Write(TrialsText(trials), [&] { return TrialsJson(trials); }));
   SEATRIAL_TRY(finished);
-  return StatusOf(trials);
+  return Conclude(trials, arguments.report);
 }
 
 }  // namespace

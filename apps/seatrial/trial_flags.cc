@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model_flags.h"
+#include "phones/trials_report.h"
 
 namespace seatrial {
 
@@ -25,7 +26,9 @@ std::vector<Flag> TrialFlags(TrialArguments& arguments, std::vector<Flag> own) {
   return ModelFlags(arguments.job.assignment.call, arguments.report, std::move(own));
 }
 
-Result<ExitStatus> StatusOf(const Trials& trials) {
+Result<ExitStatus> Conclude(const Trials& trials, const Report& report) {
+  if (trials.results.empty() && report.json_path != "-")
+    SEATRIAL_TRY(report.Write("", [&] { return TrialsJson(trials); }));
   std::vector<std::string> causes;
   for (const PhoneFailure& failure : trials.failures)
     causes.push_back(Format("{}: {}", failure.phone.serial, failure.reason));

@@ -18,7 +18,8 @@ struct TrialArguments {
 // `own` come after the model.
 std::vector<Flag> TrialFlags(TrialArguments& arguments, std::vector<Flag> own);
 
-// For a report that has been written: an error if a phone failed, or else whether all is decided.
-Result<ExitStatus> StatusOf(const Trials& trials);
+// Call after writing any results. An error if a phone failed, or else whether all is decided. Where
+// every phone failed, a JSON file says so, lest an earlier one be taken for this run's.
+Result<ExitStatus> Conclude(const Trials& trials, const Report& report);
 
 }  // namespace seatrial

@@ -49,7 +49,7 @@ Result<TrialResult> Work(const std::string& assignment_file, const std::string& 
   // An agent whose connection died takes a heartbeat to notice.
   const Result<FileLock> turn = FileLock::Take(folder, 3 * kHeartbeat);
   if (!turn && turn.error().code == ErrorCode::kTimedOut)
-    return Fail(ErrorCode::kUnavailable, "another trial is running on it");
+    return Fail(ErrorCode::kTimedOut, "another trial is running on it");
   SEATRIAL_ASSIGN(const std::vector<PreparedModel> models, PrepareModels(assignment->call));
   SEATRIAL_ASSIGN(site.runtimes, FindRuntimes(assignment->call.runtime_folders));
   SEATRIAL_TRY(CheckEngineFor(site.runtimes, models[0].traits));

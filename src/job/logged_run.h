@@ -25,8 +25,8 @@ struct LoggedRun {
     }
   };
 
-  std::string log;  // The file, if it was imported.
-  size_t line = 0;  // Where the run begins.
+  std::string log;    // The file, if it was imported.
+  uint64_t line = 0;  // Where the run begins.
 
   std::string graph;
   std::optional<double> graph_megabytes;

@@ -41,6 +41,8 @@ Journal::Entry Journal::Load() const {
   return entry && !HasExpired(entry->begun) ? std::move(*entry) : Entry{WallSeconds()};
 }
 
+bool Journal::IsKept() const { return !path_.empty() && Exists(path_); }
+
 void Journal::Save(const Entry& entry) const {
   if (!path_.empty() && MakeFolder(ParentFolder(path_)))
     std::ignore = WriteSealed(path_, kFormat, AsText(wire::Encode(entry)));

@@ -30,6 +30,7 @@ class Journal {
 
   // One that begins now, if none is kept.
   Entry Load() const;
+  bool IsKept() const;
   void Save(const Entry& entry) const;
   void Remove() const;
 

@@ -11,20 +11,6 @@
 namespace seatrial {
 namespace {
 
-// Empty for a file that is not ELF.
-std::string_view AbiOfFile(const std::string& path) {
-  constexpr size_t kMachineAt = 18;
-  constexpr std::array<std::pair<int, std::string_view>, 5> kMachines = {
-      {{183, "arm64-v8a"}, {40, "armeabi-v7a"}, {62, "x86_64"}, {3, "x86"}, {243, "riscv64"}}};
-  const Result<MappedFile> file = MappedFile::Open(path);
-  const std::string_view bytes = file ? AsText(file->bytes()) : "";
-  if (bytes.size() <= kMachineAt || !bytes.starts_with("\177ELF")) return {};
-  for (const auto& [machine, abi] : kMachines) {
-    if (machine == static_cast<unsigned char>(bytes[kMachineAt])) return abi;
-  }
-  return "another processor";
-}
-
 Result<Bundle> BundleOf(std::span<const std::string> paths) {
   std::vector<Bundle::File> files;
   for (const std::string& path : paths) files.push_back({path, FileName(path)});
@@ -48,6 +34,19 @@ Result<Bundle> ProgramsIn(const std::string& folder, const std::string& abi) {
 }
 
 }  // namespace
+
+std::string_view AbiOfFile(const std::string& path) {
+  constexpr size_t kMachineAt = 18;
+  constexpr std::array<std::pair<int, std::string_view>, 5> kMachines = {
+      {{183, "arm64-v8a"}, {40, "armeabi-v7a"}, {62, "x86_64"}, {3, "x86"}, {243, "riscv64"}}};
+  const Result<MappedFile> file = MappedFile::Open(path);
+  const std::string_view bytes = file ? AsText(file->bytes()) : "";
+  if (bytes.size() <= kMachineAt || !bytes.starts_with("\177ELF")) return {};
+  for (const auto& [machine, abi] : kMachines) {
+    if (machine == static_cast<unsigned char>(bytes[kMachineAt])) return abi;
+  }
+  return "another processor";
+}
 
 Result<> CheckRunsOn(const std::string& path, std::span<const std::string> abis) {
   const std::string_view abi = AbiOfFile(path);

@@ -19,6 +19,8 @@ struct Kit {
 Result<Kit> FindKit(std::string kits, std::span<const std::string> abis,
                     std::span<const std::string> runtime_folders);
 
+// Empty for a file that is not ELF.
+std::string_view AbiOfFile(const std::string& path);
 // Bad input if the file is native code for none of `abis`. Anything else, such as a script, passes.
 Result<> CheckRunsOn(const std::string& path, std::span<const std::string> abis);
 

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "base/text.h"
+#include "job/agent.h"
 #include "lab/gzip_size.h"
 #include "phones/benchmark_tool/drive.h"
 #include "phones/phone_visit.h"
@@ -76,6 +77,24 @@ Result<> AddGzipSizes(std::span<const PreparedModel> models, const Cancellation*
   return {};
 }
 
+// Keeps every phone's journals for as long as one that was cut short has yet to finish. A phone
+// that could never work does not count, or the others' results would be shown again and again.
+bool SettleJournals(const Errand& errand, const std::deque<PhoneVisit>& visits,
+                    std::span<const AdbEntry> phones) {
+  bool is_awaited = false;
+  for (const AdbEntry& phone : phones) {
+    const Journal mark(errand.journal_folder, Format("cut short {} {}", phone.serial,
+                                                     agent::EncodeAssignment(errand.assignment)));
+    const auto visit = std::ranges::find(visits, phone.serial,
+                                         [](const PhoneVisit& one) { return one.label().serial; });
+    if (visit != visits.end() && visit->has_begun())
+      visit->was_cut_short() ? mark.Save(mark.Load()) : mark.Remove();
+    is_awaited |= mark.IsKept();
+  }
+  if (!is_awaited) std::ranges::for_each(visits, &PhoneVisit::ForgetJournals);
+  return is_awaited;
+}
+
 Result<> RunHere(TrialJob job, const PhoneOptions& options, const Cancellation* cancellation,
                  const std::function<void(std::string_view)>& progress, Trials& trials) {
   if (!options.benchmark_tool.empty()) return BadInput("--benchmark-model needs --device");
@@ -116,11 +135,11 @@ Result<> RunTrials(const TrialJob& job, const PhoneOptions& options,
       trials.failures.push_back({visits[i].label(), ended.error().message});
   }
   trials.results = Gather(errand, visits);
-  if (cancellation != nullptr && cancellation->requested())
+  if (cancellation != nullptr && cancellation->requested()) {
+    trials.can_resume = true;
     return Fail(ErrorCode::kCancelled, "cancelled");
-  // A phone that can never work must not leave the others' results to be shown again and again.
-  if (std::ranges::none_of(visits, &PhoneVisit::was_cut_short))
-    std::ranges::for_each(visits, &PhoneVisit::ForgetJournals);
+  }
+  trials.can_resume = SettleJournals(errand, visits, phones);
   return job.measure_gzip ? AddGzipSizes(models, cancellation, trials.results) : Result<>();
 }
 

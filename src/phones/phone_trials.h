@@ -23,6 +23,7 @@ struct PhoneFailure {
 struct Trials {
   std::vector<TrialResult> results;  // By model, then by tier.
   std::vector<PhoneFailure> failures;
+  bool can_resume = false;
 };
 
 // Runs the job on all the phones at once, or with none named on this machine. One phone's trouble

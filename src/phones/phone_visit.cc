@@ -5,7 +5,9 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/hash.h"
 #include "base/text.h"
+#include "base/wire.h"
 #include "job/agent.h"
 #include "phones/benchmark_tool/drive.h"
 
@@ -52,16 +54,36 @@ void PhoneVisit::ForgetJournals() const {
   for (const Journal& journal : journals_) journal.Remove();
 }
 
+// Two runs would spoil each other's timings, and one would prune the other's files.
+Result<> PhoneVisit::Reserve() {
+  // A phone on both a cable and Wi-Fi has two serials in adb, but one of its own.
+  const std::string who =
+      Format("{} {}", phone_.system->Property("ro.serialno").value_or(phone_.label.serial),
+             phone_.identity.build_fingerprint);
+  const std::string path =
+      Format("{}/in-use/{}", errand_.journal_folder, ContentHash(AsBytes(who)));
+  if (errand_.journal_folder.empty() || !MakeFolder(path)) return {};
+  Result<FileLock> lock = FileLock::Take(path);
+  if (lock) reservation_ = std::move(*lock);
+  if (lock || lock.error().code != ErrorCode::kTimedOut) return {};
+  return Fail(ErrorCode::kUnavailable,
+              "another trial is running on it, perhaps under another serial");
+}
+
 Result<> PhoneVisit::TryModels() {
   SEATRIAL_ASSIGN(phone_, IdentifyPhone(shelf_.adb(), errand_.lab));
+  SEATRIAL_TRY(Reserve());
   if (errand_.benchmark_tool) {
     kit_.programs = *errand_.benchmark_tool;
-    SEATRIAL_TRY(CheckRunsOn(kit_.programs.files[0].local_path, phone_.abis));
+    const std::string& tool = kit_.programs.files[0].local_path;
+    SEATRIAL_TRY(CheckRunsOn(tool, phone_.abis));
+    if (const std::string_view abi = AbiOfFile(tool); !abi.empty()) phone_.label.abi = abi;
   } else {
     SEATRIAL_ASSIGN(
         kit_, FindKit(errand_.lab.kits, phone_.abis, errand_.assignment.call.runtime_folders));
     phone_.label.abi = kit_.abi;
   }
+  has_begun_ = true;
   for (const PreparedModel& model : errand_.models) {
     model_name_ = FileName(model.path);
     SEATRIAL_ASSIGN(TrialResult result, Try(model));
@@ -75,8 +97,8 @@ Result<TrialResult> PhoneVisit::Try(const PreparedModel& model) {
                   Cargo::For(errand_.assignment, model.path, shelf_, {&phone_.label.abi, 1}));
   // The phone's paths in the assignment stand for their files' contents.
   std::string key =
-      Join(std::array{phone_.label.serial, phone_.identity.build_fingerprint, kit_.programs.hash,
-                      agent::EncodeAssignment(cargo.assignment())},
+      Join(std::array{phone_.label.serial, std::string(AsText(wire::Encode(phone_.identity))),
+                      kit_.programs.hash, agent::EncodeAssignment(cargo.assignment())},
            "\n");
   for (const Bundle& runtime : kit_.runtimes) key += runtime.hash;
   key += Format("\n{}", results_.size());  // Two of one command's models may be the same bytes.
@@ -109,8 +131,16 @@ Result<TrialResult> PhoneVisit::Try(const PreparedModel& model) {
   return std::move(result);
 }
 
+// A full disk or a program that cannot start, unlike a lost phone, would fail a rerun too.
+bool PhoneVisit::IsLost() const { return !shelf_.adb().Shell("true", 5 * kSecond); }
+
 Result<> PhoneVisit::Put(std::span<const Bundle> bundles) {
-  for (const Bundle& bundle : bundles) SEATRIAL_TRY(shelf_.Put(bundle));
+  for (const Bundle& bundle : bundles) {
+    Result<> put = shelf_.Put(bundle);
+    if (put) continue;
+    was_cut_short_ = IsLost();
+    return put;
+  }
   return {};
 }
 
@@ -146,13 +176,13 @@ Result<TrialResult> PhoneVisit::TryWithAgent(const Cargo& cargo, const Journal& 
     } else {
       const Error& error = std::get<agent::Failed>(*message).error;
       outcome = Failure(Error{error.code, cargo.Restore(error.message)});
-      was_cut_short_ = false;
+      was_cut_short_ = error.code == ErrorCode::kTimedOut;  // It was busy.
     }
   };
-  // The NDK's C++ library, or a vendor's, may be in the kit.
+  // The NDK's C++ library, or a vendor's, may be beside the runtime or in the kit.
   const std::string script =
       Format("TMPDIR={} LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}} {}",
-             ShellQuote(shelf_.scratch()), ShellQuote(programs),
+             ShellQuote(shelf_.scratch()), ShellQuote(Join(folders, ":") + ":" + programs),
              ShellCommand(std::array{programs + "/seatrial-agent", file, shelf_.folder()}));
   const Result<Executed> ended = shelf_.adb().Shell(script, 12 * agent::kHeartbeat, hear);
   if (outcome) return std::move(*outcome);
@@ -164,11 +194,13 @@ Result<TrialResult> PhoneVisit::TryWithAgent(const Cargo& cargo, const Journal& 
 
 Result<TrialResult> PhoneVisit::TryWithTool(const Cargo& cargo, const PreparedModel& model) {
   const std::string tool = shelf_.PlaceOf(kit_.programs) + "/" + kit_.programs.files[0].name;
-  return DriveBenchmarkTool(
+  Result<TrialResult> result = DriveBenchmarkTool(
       phone_, shelf_, tool, cargo.assignment().call.models[0], model, cargo.assignment(),
       [&](std::string_view line) {
         progress_(Format("{}: {}", model_name_, cargo.Restore(std::string(line))));
       });
+  if (!result) was_cut_short_ = IsLost();
+  return result;
 }
 
 void PhoneVisit::Label(TrialResult& result) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/file_lock.h"
 #include "phones/cargo.h"
 #include "phones/journal.h"
 #include "phones/kit.h"
@@ -32,17 +33,21 @@ class PhoneVisit {
   const LabPhone& label() const { return phone_.label; }
   // In the order of the errand's models.
   const std::vector<TrialResult>& results() const { return results_; }
+  // Whether it got as far as the models, and so knows what became of any earlier attempt.
+  bool has_begun() const { return has_begun_; }
   // Whether the phone was lost or the run cancelled, so that a rerun has something to resume.
   bool was_cut_short() const { return was_cut_short_; }
   void ForgetJournals() const;
 
  private:
+  Result<> Reserve();
   Result<> TryModels();
   Result<TrialResult> Try(const PreparedModel& model);
   Result<TrialResult> TryWithAgent(const Cargo& cargo, const Journal& journal,
                                    Journal::Entry& entry);
   Result<TrialResult> TryWithTool(const Cargo& cargo, const PreparedModel& model);
   Result<> Put(std::span<const Bundle> bundles);
+  bool IsLost() const;
   void Label(TrialResult& result) const;
 
   const Errand& errand_;
@@ -53,6 +58,8 @@ class PhoneVisit {
   std::string model_name_;  // Of the one in hand.
   std::vector<Journal> journals_;
   std::vector<TrialResult> results_;
+  std::optional<FileLock> reservation_;
+  bool has_begun_ = false;
   bool has_touched_ = false;
   bool has_skipped_ = false;
   bool was_cut_short_ = false;

@@ -29,12 +29,13 @@ std::vector<std::vector<const TrialResult*>> ByModel(const std::vector<TrialResu
   return lists;
 }
 
-std::string FailuresText(const std::vector<PhoneFailure>& failures) {
-  std::string text = Counted(failures.size(), "phone") + " did not finish:\n";
-  for (const auto& [phone, reason] : failures) {
+std::string FailuresText(const Trials& trials) {
+  std::string text = Counted(trials.failures.size(), "phone") + " did not finish:\n";
+  for (const auto& [phone, reason] : trials.failures) {
     const std::string tier = phone.tier.empty() ? "" : " (" + phone.tier + ")";
     text += Printable(Format("  {}{}: {}", phone.serial, tier, reason)) + "\n";
   }
+  if (!trials.can_resume) return text;
   return text + "Run the same command again to resume: what was measured is kept for a day.\n";
 }
 
@@ -45,7 +46,7 @@ std::string TrialsText(const Trials& trials) {
   parts.reserve(trials.results.size());
   for (const TrialResult& result : trials.results) parts.push_back(TrialText(result));
   for (const auto& results : ByModel(trials.results)) parts.push_back(TierTable(results));
-  if (!trials.failures.empty()) parts.push_back(FailuresText(trials.failures));
+  if (!trials.failures.empty()) parts.push_back(FailuresText(trials));
   return Join(parts, "\n");
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "lab/flag_values.h"
+#include "job/flag_values.h"
 
 namespace seatrial {
 namespace {

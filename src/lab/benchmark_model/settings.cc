@@ -171,6 +171,10 @@ Result<Settings> SettingsFrom(const Flags& flags) {
   SEATRIAL_ASSIGN(settings.warm_up, PhaseOf(flags, "warmup_runs", "warmup_min_secs"));
   SEATRIAL_ASSIGN(settings.measured, PhaseOf(flags, "num_runs", "min_secs"));
   SEATRIAL_TRY(ChooseProfile(flags, settings));
+  if (flags.on("dry_run") && !flags.text("output_filepath").empty())
+    return Refuse(flags, "output_filepath", "has nothing to hold after --dry_run");
+  if (flags.on("dry_run") && flags.on("enable_op_profiling"))
+    settings.warnings.emplace_back("--dry_run runs nothing, so there is no profile");
   SEATRIAL_ASSIGN(settings.outputs_file, WritablePath(flags, "output_filepath"));
   for (const auto& [name, needed] : kDependents) {
     if (flags.changed(name) && !flags.changed(needed)) {

@@ -168,6 +168,8 @@ Result<> CheckBenchmarkToolCan(const Assignment& assignment) {
   const DataSetOptions& data = assignment.call.data;
   if (!data.inputs.empty() || !data.labels.empty())
     return BadInput("--benchmark-model checks no outputs, so it takes no --inputs or --labels");
+  if (!assignment.call.runtime_folders.empty())
+    return BadInput("--benchmark-model has its own runtime built in, so it takes no --runtime");
   if (assignment.soak) return BadInput("--benchmark-model gives only summaries, so it cannot soak");
   for (const Backend& backend : assignment.call.backends) {
     if (const auto flags = FlagsFor(backend); !flags)

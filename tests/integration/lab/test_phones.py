@@ -83,6 +83,7 @@ def failure(rig: Rig, *arguments: Argument) -> str:
     """The message of a trial in which no phone gave a result."""
     failed = lab_trial(rig, paths.digits(), *arguments, status=3)
     assert failed.outcome.stdout == ""
+    assert failed.report == {} or (failed.report["failed_devices"] and not failed.report["runs"])
     message = failed.outcome.stderr.splitlines()[-1]
     assert message.startswith("seatrial: ")
     return message
@@ -180,6 +181,10 @@ def test_three_tiers_survive_a_lost_phone_and_resume(rig: Rig, tmp_path: Path) -
     # The agent that lost its connection ends, and so does its runner.
     assert eventually(lambda: not rig.strays())
 
+    # A rerun that comes too soon loses nothing.
+    with begin(rig, *command) as running:
+        assert "not measured again" in finish(rig, running, status=3).on(entry).notes
+
     (middle.folder / "hold").unlink()
     middle.start()
     resumed = lab_trial(rig, *command)
@@ -204,6 +209,18 @@ def test_three_tiers_survive_a_lost_phone_and_resume(rig: Rig, tmp_path: Path) -
         assert afresh.on(phone).run["evidence"] != resumed.on(phone).run["evidence"]
     assert afresh.pushed() == []
     assert_tidy(rig)
+
+
+def test_a_phone_serves_one_run_at_a_time(rig: Rig) -> None:
+    phone = rig.add_phone()
+    rig.lab_file()
+    wrap(rig, "seatrial-runner", HOLD)
+    (phone.folder / "hold").touch()
+    with begin(rig, paths.digits(), "--device", phone.serial) as first:
+        await_progress(first, phone, TIMING)
+        second = lab_trial(rig, paths.digits(), "--device", phone.serial, status=3)
+        assert "another trial is running" in second.report["failed_devices"][0]["reason"]
+        assert second.pushed() == []
 
 
 def test_only_what_changed_is_pushed(rig: Rig, tmp_path: Path) -> None:

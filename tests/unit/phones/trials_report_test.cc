@@ -126,9 +126,9 @@ TEST(TrialsText, HasATableForEachModel) {
 }
 
 TEST(TrialsText, ListsThePhonesThatFailed) {
-  const Trials trials = {
-      {On("a", "A", {Cpu()})},
-      {{{.serial = "X", .tier = "entry"}, "lost"}, {{.serial = "Y"}, "offline"}}};
+  const Trials trials = {{On("a", "A", {Cpu()})},
+                         {{{.serial = "X", .tier = "entry"}, "lost"}, {{.serial = "Y"}, "offline"}},
+                         /*can_resume=*/true};
   EXPECT_THAT(TrialsText(trials), HasSubstr("\n\n2 phones did not finish:\n  X (entry): lost\n"
                                             "  Y: offline\nRun the same command again to resume"));
   std::string json = TrialsJson(trials);
