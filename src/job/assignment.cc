@@ -87,6 +87,7 @@ TrialResult::Model DescribeModel(const PreparedModel& model) {
 
 Result<TrialResult> CarryOut(const Assignment& assignment, const PreparedModel& model,
                              const Site& site) {
+  if (assignment.soak) SEATRIAL_TRY(CheckApp(*assignment.soak, *site.system));
   SEATRIAL_ASSIGN(const ScratchFolder caches, ScratchFolder::Make());
   const std::unique_ptr<Launcher> launcher = MakeProcessLauncher({site.runner});
   TrialResult result{.model = DescribeModel(model),

@@ -194,13 +194,19 @@ Result<SoakRecord> SoakOne(const Bench& bench, Evidence& evidence) {
 
 }  // namespace
 
+Result<> CheckApp(const SoakPlan& plan, const System& system) {
+  if (!plan.package.empty()) SEATRIAL_TRY(FrameWatch::Start(system, plan.package));
+  return {};
+}
+
 Result<> Soak(const Assignment& assignment, const Site& site, const TrialSetup& setup,
               const Reference& reference, TrialResult& result) {
   const SoakPlan& plan = *assignment.soak;
   const System& system = *site.system;
   const std::vector<Backend> backends = BackendsToSoak(result, assignment.call.backends);
   if (backends.empty()) return {};
-  if (!plan.package.empty()) SEATRIAL_TRY(FrameWatch::Start(system, plan.package));
+  // It may have closed during the trial.
+  SEATRIAL_TRY(CheckApp(plan, system));
 
   const std::optional<Battery> battery = ReadBattery(system);
   const bool drains = battery && !battery->powered;
@@ -227,7 +233,7 @@ Result<> Soak(const Assignment& assignment, const Site& site, const TrialSetup& 
     }
     Evidence& evidence = *std::ranges::find(result.evidence, backend, &Evidence::backend);
     SEATRIAL_ASSIGN(SoakRecord record, SoakOne(bench, evidence));
-    if (record.stopped_for_heat) {
+    if (record.stopped_for_heat && !record.slices.empty()) {
       result.warnings.push_back(
           Format("the load on {} was stopped after {}, when the thermal status became critical",
                  ToText(backend), FormatClock(record.load.seconds())));

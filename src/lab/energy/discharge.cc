@@ -191,9 +191,8 @@ Measured<Energy> EnergyOfDischarge(std::span<const PowerSample> samples, Battery
   }
   const auto idle_millivolts = MeanOf(&Battery::millivolts, moments, request.idle);
   const auto load_millivolts = MeanOf(&Battery::millivolts, moments, request.load);
-  const auto is_voltage = [](const Estimate& mv) { return mv.value > 2000 && mv.value < 25'000; };
-  if (!idle_millivolts || !load_millivolts || !is_voltage(*idle_millivolts) ||
-      !is_voltage(*load_millivolts)) {
+  if (!idle_millivolts || !load_millivolts || !IsVoltage(idle_millivolts->value) ||
+      !IsVoltage(load_millivolts->value)) {
     return Refuse("The battery gives no voltage from 2 to 25 V, so its charge is no energy.");
   }
   const double volts = load_millivolts->value / 1000;

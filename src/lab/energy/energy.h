@@ -32,6 +32,7 @@ struct EnergyRequest {
   int64_t inferences = 0;              // During `load`.
   std::optional<double> capacity_mah;  // Takes the place of what the battery says of itself.
   std::optional<double> volts;         // For a power trace that has no voltage.
+  double capacity_doubt = 0;           // For a power trace: the capacity's relative standard error.
 };
 
 struct Energy {

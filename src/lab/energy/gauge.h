@@ -16,6 +16,9 @@ constexpr double kMilliampHour = 1;
 
 inline double Watts(double mah_a_second, double volts) { return mah_a_second * volts * 3.6; }
 
+// Whether a battery could have it.
+inline bool IsVoltage(double millivolts) { return millivolts > 2000 && millivolts < 25'000; }
+
 // The mAh in one count: the only unit in which both the power and the charge could be a battery's.
 Measured<double> CounterUnit(const Battery& battery, double counts_a_second, double volts);
 

@@ -95,7 +95,9 @@ Measured<Energy> EnergyOfTrace(std::vector<TracePoint> points, const EnergyReque
                100 * unseen, name));
   }
   if (request.capacity_mah && volts > 0) {
-    energy.battery = ShareOfBattery(*draw, *request.capacity_mah, volts);
+    energy.battery = ShareOfBattery(*draw, *request.capacity_mah, volts, request.capacity_doubt);
+  } else if (request.capacity_mah) {
+    energy.notes.emplace_back("A share of the battery needs a voltage, and none is known.");
   }
   return energy;
 }

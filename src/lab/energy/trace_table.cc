@@ -121,8 +121,8 @@ Result<std::vector<TracePoint>> ParsePowerTrace(std::string_view csv,
   }
   if (times.values.empty() || draw.values.empty()) return BadInput("it has no readings");
   Series voltage{kVoltage};
-  const bool needs_volts = draw.quantity != kPower || request.capacity_mah;
-  if (needs_volts) {
+  const bool needs_volts = draw.quantity != kPower;
+  if (needs_volts || request.capacity_mah) {
     SEATRIAL_ASSIGN(voltage, ReadSeries(table, kVoltage));
   }
   if (draw.quantity == kDrain && !request.capacity_mah) {
@@ -134,8 +134,9 @@ Result<std::vector<TracePoint>> ParsePowerTrace(std::string_view csv,
       std::ranges::find_if(voltage.values, [](auto value) { return value.has_value(); });
   std::optional<double> volts = first == voltage.values.end() ? request.volts : *first;
   if (needs_volts && !volts) {
-    return BadInput("{} needs a voltage; add a column 'Voltage (V)', or give --volts",
-                    draw.quantity == kCurrent ? "a current" : "a share of the battery");
+    return BadInput(
+        "{} needs a voltage; add a column 'Voltage (V)', or give --volts to seatrial energy",
+        draw.quantity == kCurrent ? "a current" : "a share of the battery");
   }
   std::vector<TracePoint> points;
   for (size_t i = 0; i < table.rows().size(); ++i) {

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "lab/energy/gauge.h"
+#include "stats/quantile.h"
 
 namespace seatrial {
 namespace {
@@ -39,9 +41,52 @@ EnergyReading Refused(std::string source, std::string why) {
 }
 
 bool IsPowered(const SoakRecord& record) {
-  return record.batterystats.empty() && std::ranges::any_of(record.samples, [](auto& sample) {
-           return sample.power.battery && sample.power.battery->powered;
-         });
+  return std::ranges::any_of(record.samples, [](auto& sample) {
+    return sample.power.battery && sample.power.battery->powered;
+  });
+}
+
+// Fills in what a meter cannot know from what the battery said, and returns any notes on that.
+std::vector<std::string> DescribeBattery(const SoakRecord& record, EnergyRequest& request) {
+  std::vector<std::string> notes;
+  std::vector<double> volts;
+  for (const SensorSample& sample : SamplesIn(record, record.load.start, HUGE_VAL)) {
+    const std::optional<Battery>& battery = sample.power.battery;
+    if (!battery) continue;
+    if (const int mv = battery->millivolts.value_or(0); IsVoltage(mv)) volts.push_back(mv / 1000.0);
+    for (const double unit : {kMicroampHour, kMilliampHour}) {
+      if (request.capacity_mah) break;
+      if (const std::optional<Capacity> capacity = CapacityOf(*battery, unit, notes)) {
+        request.capacity_mah = capacity->mah;
+        request.capacity_doubt = capacity->doubt;
+      }
+    }
+  }
+  if (!volts.empty()) request.volts = Median(std::move(volts));
+  return notes;
+}
+
+Result<EnergyReading> ReadTrace(std::string_view csv, const SoakRecord& record,
+                                EnergyRequest request) {
+  // The meter may then be on the cable, whose voltage and power are not the battery's.
+  const bool powered = IsPowered(record);
+  std::vector<std::string> notes;
+  if (powered) {
+    notes = {"The device was charging or on a cable, so this is no share of its battery."};
+  } else {
+    notes = DescribeBattery(record, request);
+  }
+  Result<EnergyReading> reading = EnergyFromPowerTrace(csv, request);
+  if (!reading && request.capacity_mah) {
+    // The fault may be in a voltage column that only the share needs.
+    request.capacity_mah.reset();
+    notes = {Format("There is no share of the battery: {}.", reading.error().message)};
+    if (auto without_share = EnergyFromPowerTrace(csv, request)) reading = std::move(without_share);
+  }
+  if (!reading || !reading->energy) return reading;
+  if (powered) reading->energy->battery.reset();
+  std::ranges::move(notes, std::back_inserter(reading->energy->notes));
+  return reading;
 }
 
 void AddEnergy(const SoakRecord& record, const EnergyOptions& options, SoakFindings& findings) {
@@ -68,7 +113,7 @@ void AddEnergy(const SoakRecord& record, const EnergyOptions& options, SoakFindi
   if (options.power_trace) {
     findings.trace_is_bad =
         !add("power_trace", options.power_trace->and_then([&](const std::string& csv) {
-          return EnergyFromPowerTrace(csv, OnWallClock(request, record));
+          return ReadTrace(csv, record, OnWallClock(request, record));
         }));
   }
   if (std::abs(record.clock_gap) <= kLargestClockGap) return;
@@ -109,7 +154,7 @@ SoakFindings ExamineSoak(const SoakRecord& record, const SoakPlan& plan,
     findings.held_fps = lowest >= kHeldShare * *plan.fps;
   }
   AddEnergy(record, options, findings);
-  if (IsPowered(record) &&
+  if (record.batterystats.empty() && IsPowered(record) &&
       std::ranges::count(findings.energy, "charge_counter", &EnergyReading::source) == 0) {
     findings.energy.push_back(
         Refused("charge_counter",

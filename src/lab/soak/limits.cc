@@ -12,6 +12,9 @@ namespace {
 
 using Verdict = LimitCheck::Verdict;
 
+// Runs that fill this share of the time leave no pause.
+constexpr double kBusyShare = 0.95;
+
 LimitCheck Judge(std::string name, const Ratio& share, double limit, std::string_view what) {
   Verdict verdict = Verdict::kUnknown;
   std::string_view relation = "which straddles";
@@ -40,6 +43,10 @@ LimitCheck CheckBattery(const SoakFindings& findings, double limit, double rate)
                 ? "battery drain was not measured: no source gave a share of a battery"
                 : "battery drain was not measured: it needs an energy source and an idle period"};
   }
+  if (battery->interval.high <= 0) {
+    return {"battery", Verdict::kUnknown,
+            "battery drain was not measured: the load drew no more power than idle did"};
+  }
   const double scale = rate / findings.whole.rate();
   return Judge("battery",
                {scale * battery->share_an_hour,
@@ -63,12 +70,14 @@ LimitCheck CheckHeat(const SoakFindings& findings, int limit) {
                  is_past ? "past" : "within", ThermalStatusName(limit))};
 }
 
+double MeanLatency(const LoadStretch& stretch) {
+  const std::vector<double>& all = stretch.latencies;
+  return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
+}
+
 // For one run. Where slow runs are common, the mean is what limits a rate.
 double TimeToAllow(const SteadyState& steady) {
-  const std::vector<double>& all = steady.stretch.latencies;
-  const double mean =
-      std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
-  return std::max(mean, steady.latency.interval().high);
+  return std::max(MeanLatency(steady.stretch), steady.latency.interval().high);
 }
 
 // Why the soak supports no frame rate; empty if it supports one.
@@ -112,7 +121,10 @@ std::optional<FrameBudget> FindFrameBudget(const SoakFindings& findings, const S
 
   const SteadyState& steady = *findings.trend.steady;
   const double ran = steady.stretch.rate();
-  const bool had_time_to_spare = findings.held_fps.value_or(false);
+  // A paced load that missed its rate in a stall may still have paused since.
+  const bool is_paced = findings.held_fps.has_value();
+  const bool had_time_to_spare =
+      is_paced && ran * MeanLatency(steady.stretch) < kBusyShare * kSecond;
   std::vector<FrameBudget> bounds;
   if (had_time_to_spare) {
     bounds.push_back({std::max(ran, kSecond / TimeToAllow(steady)), "latency", true,

@@ -10,6 +10,7 @@ namespace {
 using Verdict = LimitCheck::Verdict;
 
 constexpr double kShortestToWarm = 120;
+constexpr int kCritical = 4;
 
 // The trial's starts, with each block of the soak as a process of its own.
 Evidence WithLatencies(Evidence evidence, std::span<const LoadStretch> blocks) {
@@ -34,6 +35,14 @@ std::string ReasonsFor(const SoakedBackend& soaked, Verdict verdict) {
   return Join(reasons, ", and ");
 }
 
+// Empty if nothing rules it out. A critical thermal status does, whatever the limits.
+std::string WhyRuledOut(const SoakRecord& record, const SoakedBackend& soaked) {
+  std::string past = ReasonsFor(soaked, Verdict::kPast);
+  if (!record.stopped_for_heat && soaked.findings->heat.worst_status < kCritical) return past;
+  return Format("the thermal status became critical within {} of load{}{}",
+                FormatClock(record.load.seconds()), past.empty() ? "" : ", and ", past);
+}
+
 void Warn(const std::string& name, const SoakFindings& findings, const SoakPlan& plan,
           std::vector<std::string>& warnings) {
   if (!findings.trend.steady) {
@@ -50,6 +59,7 @@ void Warn(const std::string& name, const SoakFindings& findings, const SoakPlan&
 struct Exclusion {
   Backend backend;
   std::string reason;
+  bool judged = true;  // False if the fault is not its own.
 };
 
 // The choice is among those within the limits, but costs stay relative to the baseline of them all.
@@ -69,24 +79,42 @@ Decision DecideWithin(std::vector<Evidence> evidence, std::span<const Exclusion>
   decision.backend = within.backend;
   for (Standing& standing : decision.standings) {
     if (const auto out = exclusion_of(standing.backend); out != exclusions.end()) {
-      standing.reason = "ruled out: " + out->reason;
+      standing.reason = (out->judged ? "ruled out: " : "not judged: ") + out->reason;
     } else if (const Standing* among_the_rest = within.StandingOf(standing.backend)) {
       standing.reason = among_the_rest->reason;
     }
   }
 
   std::vector<std::string> reasons;
-  for (const Exclusion& out : exclusions)
-    reasons.push_back(Format("{} is ruled out, as {}", ToText(out.backend), out.reason));
+  for (const Exclusion& out : exclusions) {
+    reasons.push_back(Format("{} {}, as {}", ToText(out.backend),
+                             out.judged ? "is ruled out" : "could not be judged", out.reason));
+  }
+  const bool all_judged = std::ranges::all_of(exclusions, &Exclusion::judged);
   if (evidence.empty()) {
-    reasons.insert(reasons.begin(), "every backend is past a limit");
+    reasons.insert(reasons.begin(),
+                   all_judged ? "every soaked backend is ruled out" : "the soak is inconclusive");
   } else if (evidence.size() == 1 && within.backend) {
-    reasons.push_back(ToText(*within.backend) + " is the only one left");
+    reasons.push_back(ToText(*within.backend) + (all_judged
+                                                     ? " is the only one left"
+                                                     : " bore its load, but may not be the best"));
   } else {
     reasons.push_back("of the rest, " + within.reason);
   }
   decision.reason = Join(reasons, "; ");
   return decision;
+}
+
+// What to try next when no soaked backend will do. Empty if there is nothing.
+std::string AdviseOnUnsoaked(const TrialResult& result) {
+  std::string flags;
+  for (const Evidence& evidence : result.evidence) {
+    if (evidence.passed() &&
+        std::ranges::count(result.soaks, evidence.backend, &SoakRecord::backend) == 0) {
+      flags += " --backend " + ToText(evidence.backend);
+    }
+  }
+  return flags.empty() ? "" : "; to soak what else passed the trial, give" + flags;
 }
 
 }  // namespace
@@ -107,8 +135,12 @@ SoakReport JudgeSoaks(TrialResult& result, const SoakPlan& plan, const SoakLimit
       result.warnings.push_back(Format("{} passed the trial, but not its soak", name));
       continue;
     }
-    if (!soaked.findings) {
-      exclusions.push_back({record.backend, "the device was too hot for its load to start"});
+    soaked.found_device_hot = !soaked.findings || soaked.findings->heat.status_before >= kCritical;
+    if (soaked.found_device_hot) {
+      report.conclusive = false;
+      exclusions.push_back(
+          {record.backend, "the thermal status was already critical before its load", false});
+      result.warnings.push_back(Format("let the device cool, and soak {} again", name));
       contenders.push_back(*evidence);
       continue;
     }
@@ -119,9 +151,9 @@ SoakReport JudgeSoaks(TrialResult& result, const SoakPlan& plan, const SoakLimit
     soaked.checks = CheckLimits(record, findings, limits, *report.common_fps);
     soaked.budget = FindFrameBudget(findings, limits);
     contenders.push_back(WithLatencies(*evidence, findings.trend.blocks));
-    Warn(name, findings, plan, result.warnings);
-    if (std::string past = ReasonsFor(soaked, Verdict::kPast); !past.empty()) {
-      exclusions.push_back({record.backend, std::move(past)});
+    if (!record.stopped_for_heat) Warn(name, findings, plan, result.warnings);
+    if (std::string why = WhyRuledOut(record, soaked); !why.empty()) {
+      exclusions.push_back({record.backend, std::move(why)});
     } else if (const std::string doubt = ReasonsFor(soaked, Verdict::kUnknown); !doubt.empty()) {
       report.conclusive = false;
       result.warnings.push_back(Format("{} may be past a limit, as {}", name, doubt));
@@ -137,6 +169,7 @@ SoakReport JudgeSoaks(TrialResult& result, const SoakPlan& plan, const SoakLimit
     result.warnings.emplace_back(
         "a device takes minutes to warm, and a load this short may miss throttling");
   result.decision = DecideWithin(std::move(contenders), exclusions, result.workload);
+  if (!result.decision.backend) result.decision.reason += AdviseOnUnsoaked(result);
   return report;
 }
 

@@ -151,6 +151,12 @@ std::string Where(const TrialResult& result) {
   return result.phone->serial + " (not a phone)";
 }
 
+std::string_view Reservation(const SoakReport& report) {
+  if (std::ranges::any_of(report.backends, &SoakedBackend::found_device_hot))
+    return ", but the device was too hot to judge every backend";
+  return report.conclusive ? "" : ", but a limit could not be settled";
+}
+
 std::string Method(const TrialResult& result, const SoakReport& report) {
   const SoakPlan& plan = report.plan;
   std::string text =
@@ -173,10 +179,9 @@ std::string SoakText(const TrialResult& result, const SoakReport& report) {
   const Decision& decision = result.decision;
   std::string subject = result.model.name;
   if (result.phone) subject += " on " + Where(result);
-  std::string text =
-      Line(decision.backend ? Format("{}: use {}{}", subject, ToText(*decision.backend),
-                                     report.conclusive ? "" : ", but a limit could not be settled")
-                            : subject + ": no backend can be recommended");
+  std::string text = Line(decision.backend ? Format("{}: use {}{}", subject,
+                                                    ToText(*decision.backend), Reservation(report))
+                                           : subject + ": no backend can be recommended");
   text += Line("Why: " + decision.reason);
   for (const std::string& warning : result.warnings) text += Line("Warning: " + warning);
   for (const SoakedBackend& soaked : report.backends) text += Section(result, soaked, report.plan);

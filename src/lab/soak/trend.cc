@@ -13,6 +13,9 @@ constexpr size_t kBlocks = 6;
 constexpr size_t kFewestSlices = 3 * kBlocks;
 constexpr double kSmallestRise = 1.10;
 constexpr double kSustainedShare = 0.8;
+// Throttling that comes and goes must be larger, and fill this share of the time.
+constexpr double kSmallestCyclingRise = 1.20;
+constexpr double kCyclingShare = 0.3;
 constexpr double kSlowerClock = 0.95;
 // Drift that is clear of noise counts from this share over a whole load; any counts from the other.
 constexpr double kSmallestDrift = 0.06;
@@ -29,8 +32,8 @@ double Noise(std::span<const double> medians) {
 }
 
 // The first slice from which nearly all of the next `span` are above `threshold`.
-std::optional<size_t> FindOnset(std::span<const double> medians, size_t from, double threshold) {
-  const size_t span = std::clamp<size_t>(medians.size() / 5, 5, 30);
+std::optional<size_t> FindSustained(std::span<const double> medians, size_t from, size_t span,
+                                    double threshold) {
   const auto is_slow = [&](double median) { return median > threshold; };
   for (size_t i = from; i + span <= medians.size(); ++i) {
     const auto slow = static_cast<double>(std::ranges::count_if(medians.subspan(i, span), is_slow));
@@ -38,6 +41,26 @@ std::optional<size_t> FindOnset(std::span<const double> medians, size_t from, do
         slow >= kSustainedShare * static_cast<double>(span)) {
       return i;
     }
+  }
+  return std::nullopt;
+}
+
+// The first slice from which a good share are above `threshold`, both of the next `span` and of all
+// the rest. They must be `span` in all, which one short burst is not.
+std::optional<size_t> FindCycling(std::span<const double> medians, size_t from, size_t span,
+                                  double threshold) {
+  const auto is_slow = [&](double median) { return median > threshold; };
+  const auto is_good_share = [](auto slow, size_t of) {
+    return static_cast<double>(slow) >= kCyclingShare * static_cast<double>(of);
+  };
+  auto slow_left = static_cast<size_t>(std::ranges::count_if(medians.subspan(from), is_slow));
+  for (size_t i = from; slow_left >= span; ++i) {
+    if (!is_slow(medians[i])) continue;
+    if (is_good_share(slow_left, medians.size() - i) &&
+        is_good_share(std::ranges::count_if(medians.subspan(i, span), is_slow), span)) {
+      return i;
+    }
+    --slow_left;
   }
   return std::nullopt;
 }
@@ -76,10 +99,18 @@ size_t FindThrottling(const SoakRecord& record, LatencyTrend& trend) {
   const double cool = std::min(first, second);
   trend.cool_latency = cool;
 
-  const double margin = 4 * Noise(medians) / std::sqrt(window);
+  const double noise = Noise(medians);
+  const double margin = 4 * noise / std::sqrt(window);
   const double threshold = cool * std::max(kSmallestRise, std::exp(margin));
-  const std::optional<size_t> onset =
-      FindOnset(medians, window / 2 + (second < first ? window : 0), threshold);
+  const size_t from = window / 2 + (second < first ? window : 0);
+  const size_t span = std::clamp<size_t>(medians.size() / 5, 5, 30);
+  std::optional<size_t> onset = FindSustained(medians, from, span, threshold);
+  // Here each slice counts alone, so it must be clear of the noise of one.
+  const double clearly_slow = cool * std::max(kSmallestCyclingRise, std::exp(3 * noise));
+  if (const auto cycling =
+          FindCycling(medians.first(onset.value_or(medians.size())), from, span, clearly_slow)) {
+    onset = cycling;
+  }
   if (!onset) return 0;
 
   std::vector<double> slow;

@@ -11,7 +11,7 @@
 
 namespace seatrial {
 
-// A sustained rise in latency over the cool start.
+// A rise in latency over the cool start that lasts, or keeps coming back.
 struct Throttling {
   double onset = 0;     // In seconds of load.
   double slowdown = 1;  // The latency while it lasted, over the cool one.

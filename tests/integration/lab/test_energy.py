@@ -155,7 +155,7 @@ def test_swapped_periods_are_reported(tmp_path: Path) -> None:
         (trace("Time,Power (W)"), (), "'Time' has no known unit; name it as in 'Time (s)'"),
         (trace("Time (s),Power"), (), "'Power' has no known unit"),
         (trace("Time (s),Current (A)"), (), "add a column 'Voltage (V)', or give --volts"),
-        (trace(), ("--capacity", "5000"), "a share of the battery needs a voltage"),
+        (trace("Time (s),Power (%/hr)"), ("--capacity", "5000"), "battery needs a voltage"),
         (trace("Time (s),Power (%/hr)"), ("--volts", "4"), "give --capacity"),
         (trace("Time (s),CPU (W),GPU (W)"), (), "either 'CPU (W)' or 'GPU (W)'"),
         (trace() + "1,2\n", (), "line 163: the time turns back"),

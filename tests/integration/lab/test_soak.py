@@ -22,7 +22,7 @@ APP = "com.example.app"
 BASELINE = ("--backend", ONE_THREAD)
 
 # A phone whose drain and jank follow the soak's periods, which it tells by their resets: the first
-# checks the package, and then each backend has an idle one and a load.
+# two check the package, and then each backend has an idle one and a load.
 SECOND_LOAD_IS_COSTLY = """
 import sys, time
 from pathlib import Path
@@ -34,9 +34,9 @@ if sys.argv[-1] == "reset":
 resets = [float(word) for word in (here / "resets").read_text().split()]
 if sys.argv[1] == "gfxinfo":
     print("** Graphics info for pid 7 [com.example.app] **\\n\\nTotal frames rendered: 1000")
-    print(f"Janky frames: {400 if len(resets) == 5 else 10} (0%)")
+    print(f"Janky frames: {400 if len(resets) == 6 else 10} (0%)")
 else:
-    periods = zip((0.4, 0.4, 4, 0.4, 80), resets, [*resets[1:], time.monotonic()])
+    periods = zip((0.4, 0.4, 0.4, 4, 0.4, 80), resets, [*resets[1:], time.monotonic()])
     joules = sum(watts * (end - start) for watts, start, end in periods)
     charge = 3_200_000 - 10 * round(joules / 4 / 3600 * 1e5)
     print((here / "battery").read_text().replace("3200000", str(charge)))
@@ -135,6 +135,23 @@ def test_a_faster_backend_loses_on_jank_and_battery(tmp_path: Path) -> None:
     assert result.standing(plugin())["reason"].startswith("ruled out: jank")
 
 
+def test_heat_from_before_the_load_is_inconclusive(tmp_path: Path) -> None:
+    # It is critical from the idle period's reset of the frame counts, which is the third.
+    resets = tmp_path / "resets"
+    write_whole(tmp_path / "cool", rig_synthetic.thermalservice())
+    write_whole(tmp_path / "hot", rig_synthetic.thermalservice(status=4))
+    frames = f"** Graphics info for pid 7 [{APP}] **\n\nTotal frames rendered: 9\nJanky frames: 0\n"
+    env = stand_in(
+        tmp_path,
+        gfxinfo=f'case "$*" in *reset) echo >> {resets};; esac\n{prints(frames)}',
+        thermalservice=f"cd {tmp_path}; [ $(wc -l < resets) -lt 3 ] && cat cool || cat hot",
+    )
+    flags = ("--duration", 1, "--idle", "0.1", "--package", APP)
+    result = soak(tmp_path, digits(), *BASELINE, *flags, env=env, status=4)
+    assert result.chosen is None
+    assert result.standing(ONE_THREAD)["reason"].startswith("not judged")
+
+
 def test_a_meters_trace_is_read_afterwards(tmp_path: Path) -> None:
     trace = tmp_path / "meter.csv"
     flags = ("--duration", 1, "--power-trace", trace)
@@ -203,6 +220,7 @@ def test_ctrl_c_ends_it(tmp_path: Path, idle: int, phase: str) -> None:
 def test_refusals(tmp_path: Path, flags: tuple[str, ...], status: int, word: str) -> None:
     outcome = seatrial("soak", digits(), *BASELINE, *flags, env=stand_in(tmp_path))
     assert word in outcome.error(status)
+    assert len(outcome.stderr.splitlines()) == 1, "the trial must not have begun"
 
 
 def test_a_stand_in_phone_that_overheats(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/text.h"
 #include "lab/soak/soak_text.h"
 #include "support/evidence.h"
 
@@ -100,6 +101,23 @@ TEST(SoakTrend, NoiseSpikesAndWarmUpAreNotThrottling) {
   EXPECT_FALSE(TrendOf({.millis = Step(7, 2, 10)}).throttling);
 }
 
+TEST(SoakTrend, FindsThrottlingThatComesAndGoes) {
+  for (const int slow : {4, 6}) {
+    const auto millis = [=](int s) { return s >= 80 && s % 10 < slow ? 15 : 10; };
+    const Throttling found = TrendOf({.millis = millis}).throttling.value();
+    EXPECT_EQ(found.onset, 80);
+    EXPECT_NEAR(found.share, slow / 10.0, 0.02);
+    EXPECT_NEAR(found.slowdown, 1.5, 0.03);
+  }
+}
+
+TEST(SoakTrend, ABurstOrRareSpikesAreNoCycle) {
+  EXPECT_FALSE(TrendOf({.millis = [](int s) { return s % 10 == 9 ? 80 : 10; }}).throttling);
+  EXPECT_FALSE(TrendOf({.millis = [](int s) { return s / 15 == 18 ? 80 : 10; }}).throttling);
+  const auto millis = [](int s) { return s / 10 == 9 || s >= 150 ? 15 : 10; };
+  EXPECT_EQ(TrendOf({.millis = millis}).throttling.value().onset, 150);
+}
+
 TEST(SoakTrend, WarmUpDoesNotHideThrottling) {
   const auto millis = [](int s) { return s < 12 ? 30 : Step(10, 100, 13)(s); };
   EXPECT_EQ(TrendOf({.millis = millis}).throttling.value().onset, 100);
@@ -192,6 +210,42 @@ TEST(SoakDecision, TheBaselineLosesTooAndAllMay) {
   EXPECT_EQ(Soaked(hot, hot, {.thermal = 1}).choice(), "");
 }
 
+TEST(SoakDecision, NamesWhatWasNotSoakedWhenNoneIsLeft) {
+  const Scene hot{.status = Step(0, 100, 3)};
+  EXPECT_THAT(Soaked(hot, hot, {.thermal = 1}).result.decision.reason,
+              testing::AllOf(testing::StartsWith("every soaked backend"),
+                             testing::EndsWith("give --backend npu")));
+}
+
+TEST(SoakDecision, CriticalHeatRulesOutWithNoLimit) {
+  for (const bool stopped : {true, false}) {
+    const Soaked soaked(Cpu(), {.seconds = 10, .status = Step(0, 9, 4)}, {},
+                        [&](TrialResult& result) { result.soaks[1].stopped_for_heat = stopped; });
+    EXPECT_EQ(soaked.choice(), "cpu:threads=1");
+    EXPECT_TRUE(soaked.report.conclusive);
+    EXPECT_THAT(soaked.result.decision.reason,
+                testing::ContainsRegex("gpu is ruled out.*critical"));
+  }
+}
+
+TEST(SoakDecision, HeatFromBeforeALoadSaysNothingOfTheBackend) {
+  const Scene hot{.status = Level(4)};
+  const auto never_start = [](TrialResult& result) {
+    result.soaks[1].slices.clear();
+    result.soaks[1].stopped_for_heat = true;
+  };
+  const Scene heater{.millis = Level(20), .status = Step(0, 299, 4)};
+  for (const auto& [soaked, choice] : {std::pair(Soaked(Cpu(), hot), "cpu:threads=1"),
+                                       {Soaked(Cpu(), hot, {}, never_start), "cpu:threads=1"},
+                                       {Soaked(heater, hot, {}, never_start), ""}}) {
+    EXPECT_EQ(soaked.choice(), choice);
+    EXPECT_FALSE(soaked.report.conclusive);
+    EXPECT_THAT(soaked.text(),
+                testing::AllOf(HasSubstr("gpu could not be judged"),
+                               Not(HasSubstr("only one left")), Not(HasSubstr("every soaked"))));
+  }
+}
+
 TEST(SoakDecision, FlatOutDrainIsComparedAtEqualWork) {
   // At 20 mJ each, the CPU's 50 a second take 6.25% an hour, and the GPU's 100 twice that.
   const Soaked soaked(Cpu(), {}, {.battery = 0.08});
@@ -204,7 +258,8 @@ TEST(SoakDecision, WhatCannotBeToldIsNotPassed) {
   const std::vector<std::pair<Scene, SoakLimits>> cases = {
       {{.frames = {0, 0}}, {.jank = 0.05}},     {{.frames = {100, 4}}, {.jank = 0.05}},
       {{.powered = true}, {.battery = 0.5}},    {{.millijoules = 32}, {.battery = 0.1}},
-      {{.has_sensors = false}, {.thermal = 3}}, {{.status = Level(2)}, {.thermal = 1}}};
+      {{.has_sensors = false}, {.thermal = 3}}, {{.status = Level(2)}, {.thermal = 1}},
+      {{.millijoules = -2}, {.battery = 0.1}}};
   for (const auto& [gpu, limits] : cases) {
     const Soaked soaked(Cpu(), gpu, limits);
     EXPECT_EQ(soaked.gpu().checks[0].verdict, Verdict::kUnknown) << soaked.gpu().checks[0].reason;
@@ -222,6 +277,36 @@ TEST(SoakDecision, SaysWhetherTheRateWasHeldToTheEnd) {
   const Soaked soaked(Cpu(30), {.millis = Step(10, 285, 50), .fps = 30});
   EXPECT_EQ(soaked.report.backends[0].findings->held_fps, true);
   EXPECT_EQ(soaked.gpu().findings->held_fps, false);
+}
+
+// Of a meter that reads 1 while idle and 3 under load, for 100 inferences a second.
+EnergyReading Metered(const Scene& scene, std::string_view columns, EnergyOptions options = {}) {
+  std::string csv = Format("time (s),{}\n", columns);
+  for (int s = 0; s < 600; ++s) csv += Format("{}.5,{},4\n", 1'800'000'000 + s, s < 300 ? 1 : 3);
+  options.power_trace = csv;
+  const std::vector<EnergyReading> readings = ExamineSoak(Record(scene), {}, options).energy;
+  return *std::ranges::find(readings, "power_trace", &EnergyReading::source);
+}
+
+TEST(SoakTrace, TakesTheBatterysVoltageAndCapacity) {
+  const auto share = [](const EnergyReading& reading) {
+    return reading.energy.value().battery.value().share_an_hour;
+  };
+  EXPECT_NEAR(share(Metered({}, "power (W),x")), 2 / 16.0, 1e-6);
+  EXPECT_NEAR(share(Metered({}, "power (W),x", {.capacity_mah = 5000})), 2 / 20.0, 1e-6);
+  EXPECT_NEAR(Metered({}, "current (A),x").energy.value().millijoules, 80, 1);
+}
+
+TEST(SoakTrace, KeepsItsEnergyWhereItCanGiveNoShare) {
+  for (const auto& [scene, columns, why] :
+       {std::tuple(Scene{.has_sensors = false}, "power (W),x", "needs a voltage"),
+        {Scene{}, "power (W),voltage", "no known unit"},
+        {Scene{.powered = true}, "power (W),voltage (V)", "on a cable"}}) {
+    const Energy energy = Metered(scene, columns, {.capacity_mah = 5000}).energy.value();
+    EXPECT_NEAR(energy.millijoules, 20, 0.3);
+    EXPECT_FALSE(energy.battery);
+    EXPECT_THAT(energy.notes, Contains(HasSubstr(why)));
+  }
 }
 
 FrameBudget BudgetOf(const Scene& gpu, const SoakLimits& limits) {
@@ -244,6 +329,15 @@ TEST(SoakBudget, NamesTheBoundThatBinds) {
   const FrameBudget heat = BudgetOf({.fps = 30}, {.battery = 0.5, .thermal = 1});
   EXPECT_EQ(heat.bound, "thermal");
   EXPECT_EQ(heat.fps, 30);
+}
+
+TEST(SoakBudget, JudgesSpareTimeFromTheSteadyState) {
+  const FrameBudget stalled = BudgetOf({.millis = Step(100, 15, 10), .fps = 30}, {.battery = 0.9});
+  EXPECT_TRUE(stalled.extrapolated);
+  EXPECT_NEAR(stalled.fps.value(), 100, 3);
+  const FrameBudget busy = BudgetOf({.millis = Level(50), .fps = 30}, {.battery = 0.9});
+  EXPECT_FALSE(busy.extrapolated);
+  EXPECT_NEAR(busy.fps.value(), 20, 1);
 }
 
 TEST(SoakBudget, AllowsForSlowRunsThatTheMedianHides) {
