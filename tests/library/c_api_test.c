@@ -212,22 +212,22 @@ static void RefusesBadFiles(void) {
 
 static void FollowsAPolicy(void) {
   // Version 3 for the app "ours" allows the CPU. Every later release must still read it.
-  static const char kKey[] = "seatrial.public-key/1:_aYigdaTJLYtglRy3cxHwYYBs3cdWXWIORCcSsw0_Ew";
-  static const char kPolicy[] =
+  static const char key[] = "seatrial.public-key/1:_aYigdaTJLYtglRy3cxHwYYBs3cdWXWIORCcSsw0_Ew";
+  static const char policy[] =
       "seatrial.policy/1:Af2mIoHWkyS2LYJUct3MR8GGAbN3HVl1iDkQnErMNPxMeyJhcHAiOiJvdXJzIiwiZXhwaX"
       "JlcyI6MzI0NzIyMzAzOTksInJ1bGVzIjpbeyJhbGxvdyI6ImNwdSIsImlkIjoiYSIsInJlYXNvbiI6ImIifV0sIn"
       "ZlcnNpb24iOjN9wm0QmZY-2vGN8T_7p0sFdd2V2q_H0aJdmJo-dc1IIpMm814_0E2WazF9K98ki2nGxquzi9Mdy_"
       "gkPBOaO07MBQ";
   int64_t version = 0;
   OK(seatrial_options_set_text(options, SEATRIAL_PROBE_RUNNER, RUNNER));
-  OK(seatrial_options_set_text(options, SEATRIAL_POLICY_KEY, kKey));
-  REFUSED(seatrial_install_policy(options, kPolicy, strlen(kPolicy), &version));
+  OK(seatrial_options_set_text(options, SEATRIAL_POLICY_KEY, key));
+  REFUSED(seatrial_install_policy(options, policy, strlen(policy), &version));
   OK(seatrial_options_set_text(options, SEATRIAL_POLICY_APP, "ours"));
   REFUSED(seatrial_install_policy(options, NULL, 1, &version));
-  REFUSED(seatrial_install_policy(NULL, kPolicy, strlen(kPolicy), &version));
+  REFUSED(seatrial_install_policy(NULL, policy, strlen(policy), &version));
   seatrial_model* model = Open(kFloatModel);
-  OK(seatrial_install_policy(options, kPolicy, strlen(kPolicy), &version));
-  OK(seatrial_install_policy(options, kPolicy, strlen(kPolicy), NULL));
+  OK(seatrial_install_policy(options, policy, strlen(policy), &version));
+  OK(seatrial_install_policy(options, policy, strlen(policy), NULL));
   OK(seatrial_wait_for_probe(model));
   CheckSelection(model, SEATRIAL_SOURCE_POLICY, 0);
   seatrial_selection* selection = NULL;

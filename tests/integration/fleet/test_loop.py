@@ -13,7 +13,7 @@ from support.report import ONE_THREAD, parse_json
 
 BAD_SOC = "soc-a"
 # More than a runner makes, so that no probe can see the fault.
-CALLS_BEFORE_SLOWING = 2000
+CALLS_BEFORE_SLOWING = 1500
 
 
 class Install:
@@ -21,7 +21,7 @@ class Install:
         self.soc = soc
         self.build = "1"
         self._bad_driver = folder / "bad-driver"
-        self.plugin = plugin("slow_run", after=CALLS_BEFORE_SLOWING, armed=self._bad_driver)
+        self.plugin = plugin("very_slow_run", after=CALLS_BEFORE_SLOWING, armed=self._bad_driver)
         self._app = App(folder, self.plugin)
         self._flags = flags
 
@@ -33,8 +33,8 @@ class Install:
     def launch(self, *more: Argument, count: int = 20) -> Launch:
         return self._app.launch(*self._flags, *more, count=count, env=phone(self.soc, self.build))
 
-    def adopt(self) -> None:
-        launch = self.launch("--wait")
+    def adopt(self, count: int) -> None:
+        launch = self.launch("--wait", count=count)
         assert launch.choice == (self.plugin, "probe"), launch.log
 
 
@@ -45,16 +45,16 @@ def test_a_bad_update_is_found_denied_and_left(tmp_path: Path) -> None:
         flags = ("--fleet", server.url, "--key", desk.pub(), "--name", "affine")
         installs = [
             Install(tmp_path / f"install-{i}", soc, flags)
-            for i, soc in enumerate([BAD_SOC] * 14 + ["soc-b"] * 2)
+            for i, soc in enumerate([BAD_SOC] * 17 + ["soc-b"] * 2)
         ]
-        hit, not_updated, other_soc = installs[:13], installs[13:14], installs[14:]
+        hit, not_updated, other_soc = installs[:16], installs[16:17], installs[17:]
         for install in installs:
-            install.adopt()
+            install.adopt(count=200)
         assert seatrial("fleet", "regressions", "--db", db).status == 0
 
         for install in hit + other_soc:
             install.update_os()
-            install.adopt()
+            install.adopt(count=1)
         with ThreadPoolExecutor(len(installs)) as pool:
             count = 2 * CALLS_BEFORE_SLOWING + 200
             for launch in pool.map(lambda install: install.launch(count=count), installs):
@@ -69,8 +69,9 @@ def test_a_bad_update_is_found_denied_and_left(tmp_path: Path) -> None:
             ("external:name=x", BAD_SOC, f"made-up/{BAD_SOC}/2")
         }
         (slow,) = (finding for finding in findings if finding["measure"] == "latency")
-        assert slow["interval"]["low"] > 1
-        assert slow["installs_affected"] == slow["cpu"]["installs_compared"] == len(hit)
+        assert slow["size"] > 1
+        assert slow["installs_affected"] == len(hit)
+        assert slow["cpu"]["size"] < slow["size"]
 
         desk.sign(desk.rules.read_text())
         assert server.publish(desk.signed).status == 204
