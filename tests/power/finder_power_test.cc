@@ -64,7 +64,7 @@ struct Outcome {
   Findings found;
 };
 
-Outcome RunFleet(int seed, std::vector<Fault> faults) {
+Outcome RunFleet(int seed, std::vector<SimulatedFault> faults) {
   const Simulation simulation{.seed = static_cast<uint64_t>(seed),
                               .devices = MadeUpDevices(200),
                               .installs = 10'000,
@@ -93,9 +93,9 @@ TEST(FinderPower, FindsASlowdownAndARiseInWrongOutputs) {
   int wrong = 0;
   int blamed_for_all = 0;
   for (int seed = 1; seed <= kFleets; ++seed) {
-    const auto [planted, found] = RunFleet(seed, {{Fault::Kind::kSlow, 0.15, 50},
-                                                  {Fault::Kind::kWrongOutput, 0.2, 100},
-                                                  {Fault::Kind::kAllSlow, 0.15, 50}});
+    const auto [planted, found] = RunFleet(seed, {{SimulatedFault::Kind::kSlow, 0.15, 50},
+                                                  {SimulatedFault::Kind::kWrongOutput, 0.2, 100},
+                                                  {SimulatedFault::Kind::kAllSlow, 0.15, 50}});
     if (const Finding* finding = FindingOf(found, planted[0], Measure::kLatency)) {
       ++slow;
       covered +=
@@ -118,7 +118,7 @@ TEST(FinderPower, HealthyFleetsWithALiarRaiseFewAlarms) {
   int alarmed = 0;
   size_t comparisons = 0;
   for (int seed = kFleets + 1; seed <= 2 * kFleets; ++seed) {
-    const Findings found = RunFleet(seed, {{Fault::Kind::kLiar}}).found;
+    const Findings found = RunFleet(seed, {{SimulatedFault::Kind::kLiar}}).found;
     alarmed += found.findings.empty() && found.notices.empty() ? 0 : 1;
     comparisons += found.comparisons;
   }

@@ -1,5 +1,5 @@
 # Fails if a folder of src/ includes from one after it in this list, or if code that ships in an
-# app includes a library that is for the host.
+# app includes a library that is for the host, or if two headers define types of one name.
 cmake_minimum_required(VERSION 3.25)
 set(device_rooms base stats device model engine trial verdict policy telemetry selector job)
 set(host_rooms render http lab rules phones fleet)
@@ -34,4 +34,21 @@ foreach(room IN LISTS device_rooms host_rooms)
     set(on_device TRUE)
   endif()
   check_folder(${ROOT}/src/${room} "${above}" ${on_device})
+endforeach()
+
+# Two types of one name link without complaint, and then run each other's inline code.
+file(GLOB_RECURSE headers ${ROOT}/src/*.h ${ROOT}/include/*.h)
+foreach(header IN LISTS headers)
+  file(STRINGS ${header} lines REGEX "^(namespace |(struct|class|enum class) [^;]*{)")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^namespace ([a-z_:]+)")
+      set(space ${CMAKE_MATCH_1})
+    elseif(line MATCHES "^(struct|class|enum class) (SEATRIAL_EXPORT )?([A-Za-z0-9]+)")
+      string(REPLACE "::" "." type ${space}::${CMAKE_MATCH_3})
+      if(DEFINED home_of_${type})
+        message(SEND_ERROR "${type} is in both ${header} and ${home_of_${type}}")
+      endif()
+      set(home_of_${type} ${header})
+    endif()
+  endforeach()
 endforeach()

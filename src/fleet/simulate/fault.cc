@@ -30,7 +30,7 @@ Result<double> ParseSize(std::string_view text) {
   return ParseShare(text);
 }
 
-Result<> SetOption(Fault& fault, std::string_view key, std::string_view value) {
+Result<> SetOption(SimulatedFault& fault, std::string_view key, std::string_view value) {
   if (key == "size") {
     SEATRIAL_ASSIGN(fault.size, ParseSize(value));
   } else if (key == "installs") {
@@ -38,7 +38,7 @@ Result<> SetOption(Fault& fault, std::string_view key, std::string_view value) {
   } else if (key == "soc") {
     fault.soc = value;
   } else if (key == "by") {
-    SEATRIAL_ASSIGN(fault.by, ParseName<Fault::By>(value, kUpdates));
+    SEATRIAL_ASSIGN(fault.by, ParseName<SimulatedFault::By>(value, kUpdates));
   } else {
     return BadInput("'{}' is not one of size, installs, soc, by", key);
   }
@@ -47,13 +47,13 @@ Result<> SetOption(Fault& fault, std::string_view key, std::string_view value) {
 
 }  // namespace
 
-std::string_view NameOf(Fault::Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
-std::string_view NameOf(Fault::By by) { return kUpdates[static_cast<size_t>(by)]; }
+std::string_view NameOf(SimulatedFault::Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
+std::string_view NameOf(SimulatedFault::By by) { return kUpdates[static_cast<size_t>(by)]; }
 
-Result<Fault> ParseFault(std::string_view text) {
-  Fault fault;
+Result<SimulatedFault> ParseFault(std::string_view text) {
+  SimulatedFault fault;
   const size_t colon = text.find(':');
-  SEATRIAL_ASSIGN(fault.kind, ParseName<Fault::Kind>(Trim(text.substr(0, colon)), kKinds));
+  SEATRIAL_ASSIGN(fault.kind, ParseName<SimulatedFault::Kind>(Trim(text.substr(0, colon)), kKinds));
   if (colon == std::string_view::npos) return fault;
   std::set<std::string_view> given;
   for (const std::string_view option : Split(text.substr(colon + 1), ',')) {

@@ -10,7 +10,7 @@
 namespace seatrial {
 
 // What an update breaks, on the GPU of one device.
-struct Fault {
+struct SimulatedFault {
   enum class Kind : uint8_t {
     kSlow,
     kSlowStart,
@@ -35,14 +35,14 @@ struct Fault {
 inline constexpr int64_t kMostInstalls = 100'000'000;
 
 // "slow", "slow_start". A failure's name is also that of its count in a batch.
-std::string_view NameOf(Fault::Kind kind);
+std::string_view NameOf(SimulatedFault::Kind kind);
 // "build", "driver", "model".
-std::string_view NameOf(Fault::By by);
-inline bool IsFailure(Fault::Kind kind) {
-  return kind >= Fault::Kind::kWrongOutput && kind <= Fault::Kind::kHang;
+std::string_view NameOf(SimulatedFault::By by);
+inline bool IsFailure(SimulatedFault::Kind kind) {
+  return kind >= SimulatedFault::Kind::kWrongOutput && kind <= SimulatedFault::Kind::kHang;
 }
 
 // "KIND[:size=15%,installs=50,soc=NAME,by=build|driver|model]".
-Result<Fault> ParseFault(std::string_view text);
+Result<SimulatedFault> ParseFault(std::string_view text);
 
 }  // namespace seatrial

@@ -8,7 +8,7 @@
 namespace seatrial {
 namespace {
 
-using enum Fault::Kind;
+using enum SimulatedFault::Kind;
 
 constexpr int kNever = Simulation::kMostDays;
 constexpr double kShareChatty = 0.005;
@@ -47,8 +47,8 @@ std::string DrawId(Random& random) {
 }  // namespace
 
 SimulatedInstall::SimulatedInstall(const Simulation& simulation, const Population& population,
-                                   const Cohort& cohort, const Planted* fault, Random random,
-                                   Random ids)
+                                   const SimulatedCohort& cohort, const Planted* fault,
+                                   Random random, Random ids)
     : simulation_(simulation),
       population_(population),
       cohort_(cohort),
@@ -71,11 +71,11 @@ SimulatedInstall::SimulatedInstall(const Simulation& simulation, const Populatio
   };
   if (fault != nullptr) {
     fault_day_ = update_day();
-    (fault->by == Fault::By::kModel ? model_day_ : origin_day_) = fault_day_;
+    (fault->by == SimulatedFault::By::kModel ? model_day_ : origin_day_) = fault_day_;
   } else {
     // The update that carries a fault goes only to the fault's own installs.
     const bool faulty_model =
-        cohort.fault && population.planted[*cohort.fault].by == Fault::By::kModel;
+        cohort.fault && population.planted[*cohort.fault].by == SimulatedFault::By::kModel;
     const bool harmless_origin = !cohort.fault || faulty_model;
     const bool harmless_model = !population.new_model.empty() && !faulty_model;
     if (harmless_origin && random_.Chance(simulation.updating)) origin_day_ = update_day();

@@ -12,8 +12,8 @@ namespace seatrial {
 class SimulatedInstall {
  public:
   // With `fault`, it takes that update, and is used on the days either side of it.
-  SimulatedInstall(const Simulation& simulation, const Population& population, const Cohort& cohort,
-                   const Planted* fault, Random random, Random ids);
+  SimulatedInstall(const Simulation& simulation, const Population& population,
+                   const SimulatedCohort& cohort, const Planted* fault, Random random, Random ids);
 
   Result<> Live(const std::function<Result<>(const Batch&)>& sink);
 
@@ -35,7 +35,7 @@ class SimulatedInstall {
   std::string_view DrawFailure();
   Times DrawTimes();
   void Run(const Times& times);
-  bool Suffers(Fault::Kind kind) const { return struck_ && fault_->kind == kind; }
+  bool Suffers(SimulatedFault::Kind kind) const { return struck_ && fault_->kind == kind; }
   // What the fault adds to a time of the CPU; of the GPU's inference; of the GPU's cold start.
   double CpuSlowdown() const;
   double GpuSlowdown() const;
@@ -46,7 +46,7 @@ class SimulatedInstall {
 
   const Simulation& simulation_;
   const Population& population_;
-  const Cohort& cohort_;
+  const SimulatedCohort& cohort_;
   const Planted* fault_;
   Random random_;
   Random ids_;

@@ -19,7 +19,7 @@ constexpr std::string_view kOldDriver = "sim-1.0";
 constexpr std::string_view kNewDriver = "sim-2.0";
 
 // Devices with one SoC get the same stream, and so the same speeds.
-void DrawSpeeds(Cohort& cohort, Random random, bool must_use_gpu) {
+void DrawSpeeds(SimulatedCohort& cohort, Random random, bool must_use_gpu) {
   cohort.cpu = std::log(20'000) + random.Normal(0.6);
   const bool gains = !random.Chance(kShareOfSocsOnCpu) || must_use_gpu;
   cohort.gpu = cohort.cpu - std::log(gains ? random.Uniform(1.5, 4) : random.Uniform(0.5, 0.9));
@@ -27,13 +27,13 @@ void DrawSpeeds(Cohort& cohort, Random random, bool must_use_gpu) {
   cohort.gpu_start = cohort.cpu + std::log(random.Uniform(15, 40));
 }
 
-Cohort DrawCohort(const Simulation& simulation, size_t index, Random random) {
+SimulatedCohort DrawCohort(const Simulation& simulation, size_t index, Random random) {
   const SimulatedDevice& device = simulation.devices[index];
   const auto fingerprint = [index](int api, int build) {
     return Format("simulated/device-{}:{}/SIM.{}", index + 1, api, build);
   };
   const int api = device.api > 0 ? device.api : random.Between(29, 35);
-  Cohort cohort;
+  SimulatedCohort cohort;
   cohort.origin = {.soc = device.soc,
                    .manufacturer = device.manufacturer,
                    .device = device.device,
@@ -50,7 +50,8 @@ Cohort DrawCohort(const Simulation& simulation, size_t index, Random random) {
   return cohort;
 }
 
-Result<> ShareInstalls(const Simulation& simulation, Random random, std::vector<Cohort>& cohorts) {
+Result<> ShareInstalls(const Simulation& simulation, Random random,
+                       std::vector<SimulatedCohort>& cohorts) {
   std::vector<double> weights(cohorts.size());
   for (size_t i = 0; i < weights.size(); ++i) {
     weights[i] = 1 / static_cast<double>(i + 1);
@@ -76,9 +77,9 @@ Result<std::vector<std::string>> ChooseSocs(const Simulation& simulation, Random
   std::set<std::string_view> known;
   for (const SimulatedDevice& device : simulation.devices) known.insert(device.soc);
   std::vector<std::string_view> free(known.begin(), known.end());
-  for (const Fault& fault : simulation.faults) std::erase(free, fault.soc);
+  for (const SimulatedFault& fault : simulation.faults) std::erase(free, fault.soc);
   std::vector<std::string> socs;
-  for (const Fault& fault : simulation.faults) {
+  for (const SimulatedFault& fault : simulation.faults) {
     if (!fault.soc.empty()) {
       if (!known.contains(fault.soc)) {
         return BadInput("no device has the SoC '{}'; one has '{}'", fault.soc, *known.rbegin());
@@ -95,17 +96,17 @@ Result<std::vector<std::string>> ChooseSocs(const Simulation& simulation, Random
 }
 
 // On the SoC's most popular device that has no fault yet.
-Result<> Plant(const Fault& fault, const std::string& soc, Population& population) {
+Result<> Plant(const SimulatedFault& fault, const std::string& soc, Population& population) {
   const bool failure = IsFailure(fault.kind);
-  const double usual_slowdown = fault.kind == Fault::Kind::kLiar ? 100 : 0.15;
+  const double usual_slowdown = fault.kind == SimulatedFault::Kind::kLiar ? 100 : 0.15;
   const double size = fault.size.value_or(failure ? 0.2 : usual_slowdown);
   const double largest = failure ? 1 : kLargestSlowdown;
   if (size <= 0 || size > largest) {
     return BadInput("the size of {} must be above 0 and at most {}%", NameOf(fault.kind),
                     100 * largest);
   }
-  Cohort* cohort = nullptr;
-  for (Cohort& other : population.cohorts) {
+  SimulatedCohort* cohort = nullptr;
+  for (SimulatedCohort& other : population.cohorts) {
     if (other.origin.soc != soc || other.fault) continue;
     if (cohort == nullptr || other.installs > cohort->installs) cohort = &other;
   }
@@ -121,11 +122,11 @@ Result<> Plant(const Fault& fault, const std::string& soc, Population& populatio
                   .from = cohort->origin.fingerprint,
                   .to = cohort->updated.fingerprint,
                   .installs = fault.installs.value_or(failure ? 100 : 50)};
-  if (fault.by == Fault::By::kDriver) {
+  if (fault.by == SimulatedFault::By::kDriver) {
     cohort->updated = cohort->origin;
     planted.from = kOldDriver;
     planted.to = cohort->updated.driver = kNewDriver;
-  } else if (fault.by == Fault::By::kModel) {
+  } else if (fault.by == SimulatedFault::By::kModel) {
     planted.from = population.model;
     planted.to = population.new_model = ContentHash(AsBytes("simulated model 2"));
   }

@@ -11,7 +11,7 @@
 namespace seatrial {
 
 // One device's installs, and what they have in common. Times are logarithms of microseconds.
-struct Cohort {
+struct SimulatedCohort {
   Origin origin;   // At the start.
   Origin updated;  // After its OS update, or its fault's driver update.
   int release_day = 1;
@@ -24,8 +24,8 @@ struct Cohort {
 };
 
 struct Population {
-  std::vector<Cohort> cohorts;   // One for each device, in their order.
-  std::vector<Planted> planted;  // Nothing is affected yet.
+  std::vector<SimulatedCohort> cohorts;  // One for each device, in their order.
+  std::vector<Planted> planted;          // Nothing is affected yet.
   std::string model;
   std::string new_model;  // Empty unless a fault comes by a model; then it goes to every device.
 };

@@ -53,7 +53,7 @@ Result<std::vector<Planted>> Simulate(const Simulation& simulation,
   const Random lives = Random(simulation.seed).For("installs");
   const Random ids = IdsFor(simulation, population);
   for (size_t device = 0; device < population.cohorts.size(); ++device) {
-    const Cohort& cohort = population.cohorts[device];
+    const SimulatedCohort& cohort = population.cohorts[device];
     Planted* fault = cohort.fault ? &population.planted[*cohort.fault] : nullptr;
     // An install that had failed the probe takes the faulty update too, but does not count. So the
     // failures before an update are as common as anywhere else.

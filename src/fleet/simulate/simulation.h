@@ -38,13 +38,13 @@ struct Simulation {
   double updating = 0.5;       // The share of installs that take a harmless update.
   double wrong_output = 0.01;  // The chance at each probe where nothing is planted.
   int64_t policy = 0;  // A version that replaces the one before it, from a third of the way.
-  std::vector<Fault> faults;
+  std::vector<SimulatedFault> faults;
 };
 
 // A fault as it came out.
 struct Planted {
-  Fault::Kind kind = Fault::Kind::kSlow;
-  Fault::By by = Fault::By::kBuild;
+  SimulatedFault::Kind kind = SimulatedFault::Kind::kSlow;
+  SimulatedFault::By by = SimulatedFault::By::kBuild;
   double size = 0;
   std::string soc;
   std::string device;

@@ -10,14 +10,14 @@
 namespace seatrial {
 namespace {
 
-using enum Fault::Kind;
+using enum SimulatedFault::Kind;
 using testing::AllOf;
 using testing::Ge;
 using testing::Le;
 using Values = std::vector<double>;
 using Life = std::vector<Record>;
 
-Simulation Small(int64_t installs, std::vector<Fault> faults = {}) {
+Simulation Small(int64_t installs, std::vector<SimulatedFault> faults = {}) {
   return {.devices = MadeUpDevices(10),
           .installs = installs,
           .days = 8,
@@ -26,7 +26,7 @@ Simulation Small(int64_t installs, std::vector<Fault> faults = {}) {
 }
 
 // Only the fault's own installs.
-Simulation Only(const Fault& fault) {
+Simulation Only(const SimulatedFault& fault) {
   Simulation simulation = Small(1, {fault});
   simulation.devices.resize(1);
   return simulation;
@@ -144,9 +144,9 @@ TEST(SimulationTest, DifferentFleetsShareNoId) {
 TEST(SimulationTest, EveryBatchIsLabelledValidAndInOrder) {
   Simulation simulation = Small(300);
   for (int kind = 0; kind <= static_cast<int>(kLiar); ++kind) {
-    simulation.faults.push_back({.kind = static_cast<Fault::Kind>(kind),
+    simulation.faults.push_back({.kind = static_cast<SimulatedFault::Kind>(kind),
                                  .installs = 5,
-                                 .by = static_cast<Fault::By>(kind % 3)});
+                                 .by = static_cast<SimulatedFault::By>(kind % 3)});
   }
   const Fleet fleet(simulation);
   std::set<std::string> socs;
@@ -242,7 +242,8 @@ TEST(SimulationTest, APolicySpreads) {
 }
 
 TEST(SimulationTest, ExactlyTheStatedInstallsRunTheGpuAndThenUpdate) {
-  for (const auto by : {Fault::By::kBuild, Fault::By::kDriver, Fault::By::kModel}) {
+  for (const auto by :
+       {SimulatedFault::By::kBuild, SimulatedFault::By::kDriver, SimulatedFault::By::kModel}) {
     for (const int64_t installs : {1, 1500}) {
       Simulation simulation = Small(installs, {{.installs = 30, .soc = "Madeup-2", .by = by}});
       simulation.wrong_output = 0.2;

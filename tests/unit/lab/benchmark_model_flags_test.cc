@@ -63,8 +63,8 @@ TEST(BenchmarkFlags, AnErrorNamesTheLastFlagOfTheLine) {
            "--op_profiling_output_mode=json",
            "--enable_op_profiling=1 --op_profiling_output_mode=proto",
            "--enable_op_profiling=1 --op_profiling_output_file=/",
-           "--enable_op_profiling=1 --op_profiling_output_file=a "
-           "--profiling_output_csv_file=b",
+           ("--enable_op_profiling=1 --op_profiling_output_file=a "
+            "--profiling_output_csv_file=b"),
            "--output_filepath=/no/such/folder/out",
            "--input_layer=a,b --input_layer_shape=1,2",
            "--input_layer=a --input_layer_shape=-1,2",

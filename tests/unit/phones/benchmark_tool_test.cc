@@ -194,7 +194,7 @@ RC_GTEST_PROP(BenchmarkLog, DamageNeverBreaksAReport, (uint16_t place, const std
   std::string log = Log(kXnnpack) + Log(kWholeGpu, 100);
   log.replace(place % log.size(), junk.size() % 7, junk);
   const TrialResult result = Weighed(log);
-  RC_ASSERT(!result.decision.backend || result.decision.backend->can_be_baseline());
+  RC_ASSERT(result.decision.backend.value_or(Backend{}).can_be_baseline());
   RC_ASSERT(!Contains(TrialJson({&result, 1}), ": null"));
 }
 

@@ -46,8 +46,8 @@ std::string Tables(const std::vector<TrialResult>& results) {
 }
 
 const Evidence& Cpu() {
-  static const Evidence kCpu = Passed("cpu:threads=4", 12, 40);
-  return kCpu;
+  static const Evidence cpu = Passed("cpu:threads=4", 12, 40);
+  return cpu;
 }
 
 TEST(TrialsText, WithoutPhonesIsThePagesAlone) {
