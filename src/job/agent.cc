@@ -99,7 +99,7 @@ int Serve(const std::string& assignment_file, const std::string& folder,
     cancellation->Request();
   });
 
-  Result<TrialResult> result =
+  const Result<TrialResult> result =
       Work(assignment_file, folder,
            {.runner = runner,
             .cancellation = &*cancellation,
@@ -107,9 +107,8 @@ int Serve(const std::string& assignment_file, const std::string& folder,
             .on_step = [&](const std::vector<Evidence>& evidence) { say(Checkpoint{evidence}); }});
   cancellation->Request();
   heart.join();
-  const int status = result ? 0 : 1;
-  say(result ? Message(Done{std::move(*result)}) : Message(Failed{result.error()}));
-  return status;
+  say(result ? Message(Done{*result}) : Message(Failed{result.error()}));
+  return result ? 0 : 1;
 }
 
 }  // namespace seatrial::agent

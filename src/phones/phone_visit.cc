@@ -36,7 +36,7 @@ Failure WithoutEndMarker(const Executed& ended) {
 
 }  // namespace
 
-PhoneVisit::PhoneVisit(const Errand& errand, Adb adb,
+PhoneVisit::PhoneVisit(const Errand& errand, const Adb& adb,
                        std::function<void(std::string_view)> progress)
     : errand_(errand),
       progress_(std::move(progress)),

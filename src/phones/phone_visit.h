@@ -25,7 +25,7 @@ struct Errand {
 // All of one run's work on one phone.
 class PhoneVisit {
  public:
-  PhoneVisit(const Errand& errand, Adb adb, std::function<void(std::string_view)> progress);
+  PhoneVisit(const Errand& errand, const Adb& adb, std::function<void(std::string_view)> progress);
 
   // Ends at the first error, and keeps the results before it.
   Result<> Run();
