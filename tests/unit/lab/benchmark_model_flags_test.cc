@@ -68,15 +68,15 @@ TEST(BenchmarkFlags, AnErrorNamesTheLastFlagOfTheLine) {
            "--output_filepath=/no/such/folder/out",
            "--input_layer=a,b --input_layer_shape=1,2",
            "--input_layer=a --input_layer_shape=-1,2",
-           "--input_layer=a --input_layer_shape=1 "
-           "--input_layer_value_range=a,2,1",
-           "--input_layer=a --input_layer_shape=1 "
-           "--input_layer_value_range=a,0,0.5",
-           "--input_layer=a --input_layer_shape=1 "
-           "--input_layer_value_range=b,0,1",
+           ("--input_layer=a --input_layer_shape=1 "
+            "--input_layer_value_range=a,2,1"),
+           ("--input_layer=a --input_layer_shape=1 "
+            "--input_layer_value_range=a,0,0.5"),
+           ("--input_layer=a --input_layer_shape=1 "
+            "--input_layer_value_range=b,0,1"),
            "--input_layer=a --input_layer_shape=1 --input_layer_value_files=a",
-           "--input_layer=a:0 --input_layer_shape=1 "
-           "--input_layer_value_files=a:0:file",
+           ("--input_layer=a:0 --input_layer_shape=1 "
+            "--input_layer_value_files=a:0:file"),
        }) {
     const std::string_view last = Split(line, ' ').back();
     EXPECT_THAT(Read(line), IsBadInput(std::string(last.substr(0, last.find('='))))) << line;
