@@ -7,15 +7,12 @@
 #include "base/text.h"
 
 namespace seatrial {
-namespace {
 
 std::string_view TakeDigits(std::string_view& text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
   text.remove_prefix(digits.size());
   return digits;
 }
-
-}  // namespace
 
 std::optional<double> ParseCsvNumber(std::string_view text, char mark) {
   const std::string_view other_mark = mark == '.' ? "," : ".";

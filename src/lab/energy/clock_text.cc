@@ -7,15 +7,10 @@
 #include <utility>
 
 #include "base/text.h"
+#include "lab/csv_number.h"
 
 namespace seatrial {
 namespace {
-
-std::string_view TakeDigits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
-}
 
 std::optional<uint32_t> TakeNumber(std::string_view& text) {
   return ParseInteger<uint32_t>(TakeDigits(text));

@@ -17,7 +17,8 @@ constexpr double kLeastUnseenDoubt = 0.05;
 
 double Square(double x) { return x * x; }
 
-double Median(std::vector<double> values) {
+// Always one of the values, unlike Median.
+double UpperMedian(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
@@ -153,13 +154,13 @@ CounterGrain GrainOf(CounterChanges idle, CounterChanges load) {
   }
   std::vector<double> gaps;
   for (size_t i = 1; i < load.size(); ++i) gaps.push_back(load[i].time() - load[i - 1].time());
-  return {StepOf(moves), Median(std::move(gaps))};
+  return {StepOf(moves), UpperMedian(std::move(gaps))};
 }
 
 double TypicalRate(CounterChanges changes) {
   std::vector<double> rates;
   for (size_t i = 1; i < changes.size(); ++i) rates.push_back(Rate(changes[i - 1], changes[i]));
-  return Median(std::move(rates));
+  return UpperMedian(std::move(rates));
 }
 
 std::optional<CounterRate> RateOf(CounterChanges all, Period period, CounterGrain grain) {
